@@ -1,0 +1,37 @@
+from libc.stdint cimport uint8_t, uint16_t
+
+
+# What is known about a gap. Gap i lies before character i, so n characters have n + 1.
+cdef enum:
+    FREE = 0
+    CUT = 1
+    JOIN = 2
+    LEAN = 3  # cut here unless the model is sure of a word across it
+
+# Symbols that every alphabet starts with; a model's own characters follow, most frequent first.
+cdef enum:
+    EDGE = 0  # the begin and end mark, and whitespace
+    DIGIT = 1
+    LETTER = 2
+    UNKNOWN_HAN = 3
+    UNKNOWN_OTHER = 4
+    FIRST_CHARACTER = 5
+
+# This many EDGE symbols can be read on either side of a piece.
+cdef enum:
+    PADDING = 4
+
+
+cdef struct Piece:
+    Py_ssize_t length  # at least 1
+    uint16_t* symbols
+    uint8_t* gaps  # the first and the last are CUT
+    uint8_t* cuts  # the decoder's answer: 1 at each gap that is cut, else 0
+    void* scratch  # scratch_bytes(length) bytes, aligned to 64
+    bint scored  # scratch is from a decode of the same symbols under other gaps
+
+
+cdef class Decoder:
+    cdef readonly Py_ssize_t symbol_count
+    cdef size_t scratch_bytes(self, Py_ssize_t length) noexcept nogil
+    cdef double decode(self, Piece* piece) noexcept nogil

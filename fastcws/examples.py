@@ -1,0 +1,33 @@
+"""What every trainer is given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Sections = dict[str, NDArray[np.generic]]
+"""A model's named arrays, as they go into its file."""
+
+Report = Callable[[int, int, float, Callable[[], Sections]], None]
+"""Called after each epoch with (epoch, epochs, loss, a function that compiles the model so far)."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Sentences end to end; sentence i is `starts[i]:starts[i + 1]`.
+
+    `gold` and `rules` describe the gap before each symbol, and one more after the last.
+    """
+
+    symbols: NDArray[np.uint16]
+    gold: NDArray[np.uint8]
+    """CUT or JOIN; FREE where partly labelled text says nothing."""
+    rules: NDArray[np.uint8]
+    """The constraints that the decoder would get, less those that `gold` contradicts."""
+    starts: NDArray[np.int64]
+    alphabet: NDArray[np.uint16]
+    """The symbol of each code point below 0x10000."""
+    symbol_count: int

@@ -1,0 +1,48 @@
+"""Builds each src/_name.pyx as fastcws._name. FASTCWS_SANITIZE=1 adds ASan and UBSan."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+SANITIZE = os.environ.get("FASTCWS_SANITIZE") == "1"
+
+if sys.platform == "win32":
+    compile_args, link_args = ["/O2"], []
+elif SANITIZE:
+    link_args = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+    compile_args = ["-O1", "-g1", "-fno-omit-frame-pointer", "-fno-wrapv", *link_args]
+else:
+    compile_args, link_args = ["-O3", "-g0"], []
+
+extensions = [
+    Extension(
+        f"fastcws.{source.stem}",
+        [source.as_posix()],
+        include_dirs=["src"],
+        depends=[header.as_posix() for header in Path("src").glob("*.h")],
+        extra_compile_args=compile_args,
+        extra_link_args=link_args,
+    )
+    for source in sorted(Path("src").glob("_*.pyx"))
+]
+
+setup(
+    ext_modules=cythonize(
+        extensions,
+        build_dir="build/cython",
+        include_path=["."],
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": False,
+            "wraparound": False,
+            "initializedcheck": False,
+            "cdivision": True,
+            "auto_pickle": False,
+            "freethreading_compatible": True,
+        },
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)
