@@ -17,6 +17,7 @@ elif SANITIZE:
 else:
     compile_args, link_args = ["-O3", "-g0"], []
 
+Path("build/cython").mkdir(parents=True, exist_ok=True)
 extensions = [
     Extension(
         f"fastcws.{source.stem}",
@@ -29,9 +30,13 @@ extensions = [
     for source in sorted(Path("src").glob("_*.pyx"))
 ]
 
+# One copy of Cython's memoryview support for all kernels: a quicker build and import.
+SHARED = "fastcws._cyutility"
+
 setup(
     ext_modules=cythonize(
-        extensions,
+        [*extensions, Extension(SHARED, ["build/cython/_cyutility.c"])],
+        shared_utility_qualified_name=SHARED,
         build_dir="build/cython",
         include_path=["."],
         compiler_directives={

@@ -19,7 +19,7 @@ cdef enum:
 
 # This many EDGE symbols can be read on either side of a piece.
 cdef enum:
-    PADDING = 4
+    PADDING = 12
 
 
 cdef struct Piece:

@@ -1,0 +1,230 @@
+"""Code points to symbols, and the rules' verdict on each gap."""
+
+cimport cython
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+from libc.string cimport memset
+
+from fastcws._addresses cimport Tried, address_end
+from fastcws._characters cimport (
+    CONTROL,
+    DIGIT,
+    EMOJI,
+    EXTEND,
+    FLAG,
+    HAN,
+    HIRAGANA,
+    LETTER,
+    LINK,
+    PREPEND,
+    PUNCTUATION,
+    SPACE,
+    SYMBOL,
+    character_classes,
+    is_alphanumeric,
+    is_digit,
+    narrow,
+    peek,
+    stand_in,
+)
+from fastcws._decoder cimport CUT, FREE, JOIN
+
+cdef const uint8_t* classes = character_classes()
+
+cdef enum:
+    ZERO_WIDTH_JOINER = 0x200D
+    EMOJI_STYLE = 0xFE0F
+    KEYCAP = 0x20E3
+
+
+# A stretch that is never cut. It meets its neighbours as a character of class `acts_as` would.
+cdef struct Run:
+    Py_ssize_t end
+    uint8_t acts_as
+
+
+cdef uint8_t verdict(uint8_t left, uint8_t right) noexcept:
+    if {left, right} <= {HAN, LINK, DIGIT} or {left, right} <= {LINK, SYMBOL, DIGIT}:
+        return FREE
+    return FREE if left != right and {left, right} <= {LINK, SYMBOL, LETTER} else CUT
+
+
+cdef uint8_t[8][8] between = [[verdict(left, right) for right in range(8)] for left in range(8)]
+
+
+cdef inline uint8_t class_at(const uint32_t* text, Py_ssize_t i, Py_ssize_t length) noexcept nogil:
+    return classes[text[i]] if i < length else CONTROL
+
+
+cdef inline Py_ssize_t marks_end(
+    const uint32_t* text, Py_ssize_t i, Py_ssize_t length
+) noexcept nogil:
+    while class_at(text, i, length) == EXTEND:
+        i += 1
+    return i
+
+
+cdef inline bint is_keycap(const uint32_t* text, Py_ssize_t i, Py_ssize_t length) noexcept nogil:
+    return i + 1 < length and text[i] <= c'9' and text[i + 1] in (EMOJI_STYLE, KEYCAP)
+
+
+cdef inline bint repeats(uint32_t c) noexcept nogil:
+    """Is a run of this character one token, as …… is?"""
+    return <Py_UCS4>c in "…‥⋯—―─.．。·-－~～=*_"
+
+
+cdef inline bint in_word(const uint32_t* text, Py_ssize_t i, Py_ssize_t length) noexcept nogil:
+    cdef uint8_t kind = class_at(text, i, length)
+    return kind == LETTER or kind == DIGIT and not is_keycap(text, i, length)
+
+
+cdef bint groups_thousands(const uint32_t* text, Py_ssize_t i, Py_ssize_t length) noexcept nogil:
+    """Is the comma at i followed by exactly three digits? A wide one needs wide digits."""
+    cdef Py_ssize_t digits = 0
+    while digits < 4 and is_digit(peek(text, i + 1 + digits, length)):
+        digits += 1
+    return digits == 3 and (text[i] == c',' or text[i + 1] > 127)
+
+
+cdef Run word(const uint32_t* text, Py_ssize_t start, Py_ssize_t length) noexcept nogil:
+    """Letters and digits, with the signs that belong among them: 1,024.5%, COVID-19, C++."""
+    cdef Py_ssize_t i = start, digits = 0
+    cdef bint lettered = False, links
+    cdef uint8_t following
+    cdef uint32_t sign
+    while True:
+        while in_word(text, i, length):
+            digits = digits + 1 if classes[text[i]] == DIGIT else 0
+            lettered |= digits == 0
+            i = marks_end(text, i + 1, length)
+        sign = peek(text, i, length)
+        following = classes[text[i + 1]] if in_word(text, i + 1, length) else CONTROL
+        if sign == c'.':
+            links = digits and following == DIGIT
+        elif sign == c',':
+            links = 1 <= digits <= 3 and following == DIGIT and groups_thousands(text, i, length)
+        elif sign == c'-':
+            links = following == (LETTER if digits else DIGIT)
+        elif sign == c"'" or sign == 0x2019:
+            links = not digits and following == LETTER
+        elif sign == c'+' and not digits and peek(text, i + 1, length) == c'+':
+            i += 1
+            if not is_digit(peek(text, i + 1, length)) or is_keycap(text, i + 1, length):
+                return Run(i + 1, LETTER)
+            links = True
+        else:
+            links = sign == c'_' and following != CONTROL
+        if not links:
+            break
+        i, digits = i + 1, 0
+    if digits and sign in (c'%', 0x2030, 0x2031):
+        i += 1
+    elif sign == c'#' and i == start + 1 and lettered and not is_keycap(text, i, length):
+        i += 1
+    return Run(i, LETTER if lettered else DIGIT)
+
+
+cdef Py_ssize_t emoji_end(const uint32_t* text, Py_ssize_t i, Py_ssize_t length) noexcept nogil:
+    i = marks_end(text, i + 1, length)
+    while text[i - 1] == ZERO_WIDTH_JOINER and class_at(text, i, length) == EMOJI:
+        i = marks_end(text, i + 1, length)
+    return i
+
+
+cdef Run next_run(
+    const uint32_t* text, Py_ssize_t start, Py_ssize_t length, bint rules, Tried* tried
+) noexcept nogil:
+    """The run at `start`. Without rules, that is a grapheme or a word of a syllabic script."""
+    cdef Py_ssize_t end = start + 1
+    while classes[text[start]] == PREPEND and class_at(text, end, length) != CONTROL:
+        start, end = end, end + 1
+    cdef uint32_t c = text[start]
+    cdef uint8_t kind = classes[c]
+    cdef Run run = Run(end, kind if kind <= LETTER else PUNCTUATION)
+    if kind == CONTROL:
+        return Run(end + (c == c'\r' and peek(text, end, length) == c'\n'), CONTROL)
+    if kind == EMOJI:
+        run.end = emoji_end(text, start, length)
+    elif kind == FLAG:
+        run.end += class_at(text, end, length) == FLAG
+    elif is_keycap(text, start, length):
+        run.acts_as = PUNCTUATION
+    elif LETTER < kind <= HIRAGANA or kind == LETTER and not rules and c >= 0x900 and c < 0xFF00:
+        while class_at(text, run.end, length) in (kind, EXTEND):
+            run.end += 1
+        run.acts_as = LETTER
+    elif not rules:
+        run.acts_as = SPACE if kind == SPACE else HAN
+    elif kind == DIGIT or kind == LETTER:
+        end = address_end(text, start, length, tried) if is_alphanumeric(narrow(c)) else 0
+        run = Run(end, PUNCTUATION) if end else word(text, start, length)
+    elif c == c':' and peek(text, end, length) == c':' and is_alphanumeric(
+        peek(text, end + 1, length)
+    ):
+        run.end = address_end(text, start, length, tried) or end
+    elif repeats(c):
+        while run.end < length and text[run.end] == c and not is_keycap(text, run.end, length):
+            run = Run(run.end + 1, PUNCTUATION)
+    run.end = marks_end(text, run.end, length)
+    return run
+
+
+@cython.final
+cdef class Scanner:
+    def __init__(self, const uint16_t[::1] alphabet, Py_ssize_t symbol_count, bint rules):
+        cdef Py_ssize_t c
+        cdef uint16_t last = stand_in(PUNCTUATION)
+        for c in range(alphabet.shape[0]):
+            last = max(last, alphabet[c])
+        if alphabet.shape[0] != 0x10000 or last >= symbol_count:
+            raise ValueError("the alphabet does not fit the model")
+        self.memory, self.alphabet, self.rules = alphabet, &alphabet[0], rules
+
+    cdef bint scan(
+        self, const uint32_t* text, Py_ssize_t length, uint16_t* symbols, uint8_t* gaps
+    ) noexcept nogil:
+        """Fill `length` symbols and one more gaps. Return whether letters touch Han anywhere."""
+        cdef const uint16_t* alphabet = self.alphabet
+        cdef const uint8_t* class_of = classes
+        cdef Py_ssize_t i = 0
+        cdef uint32_t c
+        cdef uint8_t kind, previous = PUNCTUATION, last_plain = PUNCTUATION if self.rules else HAN
+        cdef bint mixed = False
+        cdef Tried tried = Tried(0, 0)
+        cdef Run run
+        for i in range(length):
+            c = text[i]
+            symbols[i] = alphabet[c] if c < 0x10000 else stand_in(class_of[c])
+        i = 0
+        while i < length:
+            c = text[i]
+            kind = class_of[c]
+            # Nearly all text: Han, and punctuation that is not doubled. HAN | HAN is FREE.
+            if (kind | previous) <= last_plain and c * kind != text[i + 1]:
+                gaps[i] = kind | previous
+                previous = kind
+                i += 1
+            elif kind == EXTEND and i and previous != CONTROL:
+                gaps[i] = JOIN
+                i += 1
+            else:
+                run = next_run(text, i, length, self.rules, &tried)
+                gaps[i] = between[previous][run.acts_as]
+                mixed |= 1 << previous | 1 << run.acts_as == 1 << HAN | 1 << LETTER
+                memset(gaps + i + 1, JOIN, run.end - i - 1)
+                previous, i = run.acts_as, run.end
+        gaps[0] = gaps[length] = CUT
+        return mixed
+
+    def scan_lines(
+        self,
+        const uint32_t[::1] text,
+        const int64_t[::1] starts,
+        uint16_t[::1] symbols,
+        uint8_t[::1] gaps,
+    ):
+        """Scan each `text[starts[i]:starts[i + 1]]`; `text` has one more code point after them."""
+        cdef Py_ssize_t line, start
+        with nogil:
+            for line in range(starts.shape[0] - 1):
+                start = starts[line]
+                self.scan(&text[start], starts[line + 1] - start, &symbols[start], &gaps[start])
