@@ -59,6 +59,13 @@ cdef class Trie:
                     node = self.add(node, symbols[i])
                 nodes[span] = node
 
+    def add_edges(self, uint32_t[::1] nodes, const uint16_t[::1] labels):
+        """Replace each of `nodes` with its child under the label beside it."""
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(nodes.shape[0]):
+                nodes[i] = self.add(nodes[i], labels[i])
+
     def export(self, uint32_t[::1] parents, uint32_t[::1] labels):
         """Write each node's parent and label; a parent's number is below its children's."""
         cdef uint64_t i

@@ -1,0 +1,41 @@
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+
+from fastcws._ngrams cimport Node
+
+
+# The features anchored at character i. Each names a row of weights for the tags of i-1 .. i+2.
+cdef enum:
+    UNIGRAM = 0  # c[i]
+    BIGRAM = 1  # c[i] c[i+1]
+    KINDS = 2  # the kinds of c[i-1] .. c[i+1], and whether c[i] repeats at i+1 or i+2
+    BEGINNING = 3  # length and class of the longest word that begins at i
+    ENDING = 4  # length and class of the longest word that ends at i+1
+    SHAPE = 5  # lengths of the longest words that begin at, end at and cover i
+    CONTEXT = 6  # c[i], and whether words begin and end there
+    TRIGRAM = 7  # c[i] c[i+1] c[i+2]
+    SKIP = 8  # c[i] c[i+2], filed as the trigram with EDGE in the middle
+
+cdef enum:
+    USUAL_COLUMNS = 7
+    ALL_COLUMNS = 9
+    LANES = 16  # four positions by four tags
+
+
+cdef struct Table:
+    const uint32_t* roots
+    const Node* nodes
+    const uint8_t* kinds
+    int columns
+    size_t weights  # their address, only to prefetch from
+    size_t row_bytes
+
+
+cdef inline size_t extract_scratch_bytes(Py_ssize_t count) noexcept nogil:
+    return 16 * (count + 16)
+
+
+cdef void extract(
+    const Table* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows, void* scratch
+) noexcept nogil
+
+cpdef uint32_t first_ngram_row(uint32_t symbol_count) noexcept nogil

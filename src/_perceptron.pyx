@@ -1,0 +1,170 @@
+"""Averaged-perceptron updates. Everything is an integer, so a seed fixes the model on any CPU."""
+
+from libc.math cimport sqrt
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.string cimport memchr, memset
+
+import numpy as np
+
+from fastcws._decoder cimport CUT, FREE
+from fastcws._features cimport BIGRAM, CONTEXT, LANES
+from fastcws._simd cimport prefetch, sum_wide_rows
+from fastcws._viterbi cimport LEAN_JOIN, Bias, best_tag, make_bias, viterbi
+
+cdef enum:
+    FIRST_STEP = 256
+
+STEP, GAP_LEAN_JOIN = FIRST_STEP, LEAN_JOIN
+
+
+cdef class Perceptron:
+    """Weights of shape (planes, rows, 16), where a second plane holds the scores after B and S.
+
+    A row's step is STEP / sqrt(1 + decay * its updates so far), so that common features settle.
+    """
+
+    cdef readonly int32_t[:, :, ::1] weights
+    cdef readonly int32_t[::1] updates
+    cdef readonly int64_t time
+    cdef int64_t[:, :, ::1] sums
+    cdef int64_t[::1] stamps  # the time up to which a row's sums are complete
+    cdef const int32_t[:, ::1] masks  # for each column, 1 in the lanes that it may change
+    cdef Bias bias
+    cdef double decay
+    cdef bint structured
+    cdef int32_t[:, ::1] scores
+    cdef int32_t[:, ::1] gradient
+    cdef uint8_t[:, ::1] paths
+
+    def __init__(self, weights, updates, masks, structured, margin, decay, longest_sentence):
+        planes = len(weights)
+        self.weights, self.updates, self.masks = weights, updates, masks
+        self.structured, self.bias, self.decay = structured, make_bias(margin), decay
+        self.sums = np.zeros(weights.shape, np.int64)
+        self.stamps = np.zeros(len(updates), np.int64)
+        self.scores = np.zeros((planes, 4 * (longest_sentence + 5)), np.int32)
+        self.gradient = np.zeros_like(self.scores)
+        self.paths = np.zeros((2, longest_sentence + 1), np.uint8)
+
+    def learn(
+        self,
+        const uint32_t[:, ::1] rows,
+        const uint8_t[::1] gold,
+        const uint8_t[::1] contest,
+        const int64_t[::1] starts,
+        const int64_t[::1] ends,
+    ):
+        """Learn from each sentence in turn, and return how many tags were wrong.
+
+        The target is the best path under the `gold` gaps; its rival is the best under `contest`.
+        """
+        cdef Py_ssize_t s, start, length, mistakes = 0, wrong
+        with nogil:
+            for s in range(starts.shape[0]):
+                start, length = starts[s], ends[s] - starts[s]
+                self.score(&rows[start - 1, 0], length + 2)
+                if s + 1 < starts.shape[0]:
+                    self.fetch(&rows[starts[s + 1] - 1, 0], ends[s + 1] - starts[s + 1] + 2)
+                wrong = self.compare(&gold[start], &contest[start], length)
+                if wrong:
+                    self.update(&rows[start - 1, 0], length + 2)
+                mistakes += wrong
+                self.time += 1
+        return mistakes
+
+    def average(self):
+        """The mean of the weights as they stood after each sentence."""
+        result = np.empty_like(self.weights, np.float32)
+        cdef float[:, :, ::1] mean = result
+        cdef Py_ssize_t plane, row, lane
+        for row in range(mean.shape[1]):
+            self.catch_up(row)
+            for plane in range(mean.shape[0]):
+                for lane in range(LANES):
+                    mean[plane, row, lane] = self.sums[plane, row, lane] / <double>self.time
+        return result
+
+    cdef void fetch(self, const uint32_t* rows, Py_ssize_t anchors) noexcept nogil:
+        cdef Py_ssize_t i, columns = self.masks.shape[0]
+        for i in range(anchors):
+            prefetch(&self.weights[0, rows[i * columns + BIGRAM], 0])
+            prefetch(&self.weights[0, rows[i * columns + CONTEXT], 0])
+
+    cdef void score(self, const uint32_t* rows, Py_ssize_t anchors) noexcept nogil:
+        cdef Py_ssize_t plane
+        for plane in range(self.weights.shape[0]):
+            sum_wide_rows(
+                &self.weights[plane, 0, 0],
+                rows,
+                self.masks.shape[0],
+                anchors,
+                &self.scores[plane, 0],
+            )
+
+    cdef Py_ssize_t compare(
+        self, const uint8_t* gold, const uint8_t* contest, Py_ssize_t length
+    ) noexcept nogil:
+        """Add the target's tags to the gradient and take the rival's off, where they differ."""
+        cdef const int32_t* scores = &self.scores[0, 8]
+        cdef const int32_t* crossed = &self.scores[1, 8] if self.scores.shape[0] == 2 else NULL
+        cdef uint8_t* target = &self.paths[0, 0]
+        cdef uint8_t* rival = &self.paths[1, 0]
+        cdef Py_ssize_t i, wrong = 0
+        # Bit 2 of a lane is its plane: the cut before the previous character.
+        cdef int good = 3, bad = 3, lane_mask = 3 if crossed == NULL else 7
+        if self.structured:
+            viterbi[int32_t](scores, crossed, contest, &self.bias, length, rival)
+            if memchr(gold, FREE, length) != NULL:
+                viterbi[int32_t](scores, crossed, gold, &self.bias, length, target)
+            else:
+                for i in range(length + 1):
+                    target[i] = gold[i] == CUT
+        for i in range(length):
+            if self.structured:
+                good = (good << 1 | target[i + 1]) & lane_mask
+                bad = (bad << 1 | rival[i + 1]) & lane_mask
+            else:
+                good = best_tag(scores + 4 * i, gold + i, &self.bias)
+                bad = best_tag(scores + 4 * i, contest + i, &self.bias)
+            if good != bad:
+                self.gradient[good >> 2, 8 + 4 * i + (good & 3)] += 1
+                self.gradient[bad >> 2, 8 + 4 * i + (bad & 3)] -= 1
+                wrong += 1
+        return wrong
+
+    cdef void update(self, const uint32_t* rows, Py_ssize_t anchors) noexcept nogil:
+        cdef Py_ssize_t i, plane, column, lane, columns = self.masks.shape[0]
+        cdef int32_t touched
+        for plane in range(self.weights.shape[0]):
+            for i in range(anchors):
+                touched = 0
+                for lane in range(LANES):
+                    touched |= self.gradient[plane, 4 * i + lane]
+                if touched:
+                    for column in range(columns):
+                        self.move(plane, rows[i * columns + column], column, 4 * i)
+            memset(&self.gradient[plane, 0], 0, 16 * (anchors + 3))
+
+    cdef inline void move(
+        self, Py_ssize_t plane, uint32_t row, Py_ssize_t column, Py_ssize_t first_lane
+    ) noexcept nogil:
+        if row == 0:
+            return
+        self.catch_up(row)
+        self.updates[row] += self.updates[row] < 1 << 30
+        cdef int32_t step = <int32_t>(FIRST_STEP / sqrt(1 + self.decay * self.updates[row])) or 1
+        cdef int32_t* weights = &self.weights[plane, row, 0]
+        cdef const int32_t* gradient = &self.gradient[plane, first_lane]
+        cdef const int32_t* mask = &self.masks[column, 0]
+        cdef Py_ssize_t lane
+        for lane in range(LANES):
+            weights[lane] += step * (gradient[lane] & -mask[lane])
+
+    cdef inline void catch_up(self, uint32_t row) noexcept nogil:
+        cdef int64_t elapsed = self.time - self.stamps[row]
+        cdef Py_ssize_t plane, lane
+        if elapsed:
+            self.stamps[row] = self.time
+            for plane in range(self.weights.shape[0]):
+                for lane in range(LANES):
+                    self.sums[plane, row, lane] += elapsed * self.weights[plane, row, lane]
