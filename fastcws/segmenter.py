@@ -1,0 +1,181 @@
+"""The Segmenter: a model, its rules and a user's words."""
+
+from __future__ import annotations
+
+from fastcws import _search, _words, batches, modelfile, userwords
+from fastcws import model as models
+from fastcws._dictionary import Dictionary
+from fastcws._engine import Engine
+from fastcws._scan import Scanner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from fastcws.files import Path
+    from fastcws.userwords import Words
+
+
+class Segmenter:
+    """Cuts text into words. It never changes once built, so threads can share it.
+
+    model: a model file; by default the bundled one.
+    words: words to keep whole. With a count of 0, as `(word, 0)`, a word is never one token.
+    dictionary: one or more files of such words, in jieba's format and in `encoding`.
+    splits: strings to cut as given, each a list of its parts.
+    force_words: take every match of a user word, even across a word that the model is sure of.
+    rules: keep numbers, addresses and foreign words whole, and punctuation apart.
+    beam: the beam size of a neural model.
+
+    The last three default to what the model file says.
+    """
+
+    __slots__ = ("__weakref__", "_engine", "_model", "_rules")
+
+    def __init__(
+        self,
+        model: Path | None = None,
+        words: Words = (),
+        dictionary: Path | Iterable[Path] | None = None,
+        *,
+        splits: Iterable[Sequence[str]] = (),
+        encoding: str = "utf-8",
+        force_words: bool | None = None,
+        rules: bool | None = None,
+        beam: int | None = None,
+    ) -> None:
+        entries = userwords.pack(words, dictionary, splits, encoding)
+        try:
+            self._wire(models.load(model, beam), entries, force_words, rules)
+        except ValueError as error:
+            name = "the bundled model" if model is None else model
+            raise modelfile.ModelFileError(f"cannot load {name}: {error}") from None
+
+    def _wire(
+        self, model: models.Model, entries: bytes, force_words: bool | None, rules: bool | None
+    ) -> None:
+        self._model = model
+        self._rules = bool(model.rules if rules is None else rules)
+        layers = model.mixed_words if self._rules else Dictionary(memoryview(b"").cast("I"))
+        layers = userwords.add_layer(layers, model.array("words.user", "I").cast("B"))
+        self._engine = Engine(
+            Scanner(model.alphabet, model.decoder.symbol_count, self._rules),
+            model.decoder,
+            userwords.add_layer(layers, entries),
+            bool(model.force_words if force_words is None else force_words),
+        )
+
+    @classmethod
+    def _from_sections(
+        cls, sections: Mapping[str, memoryview], beam: int | None = None
+    ) -> Segmenter:
+        segmenter = cls.__new__(cls)
+        segmenter._wire(models.Model(sections, beam), b"", None, None)
+        return segmenter
+
+    def with_words(
+        self,
+        words: Words = (),
+        dictionary: Path | Iterable[Path] | None = None,
+        *,
+        splits: Iterable[Sequence[str]] = (),
+        encoding: str = "utf-8",
+    ) -> Segmenter:
+        """A segmenter with these words as well. It shares the model and the earlier words."""
+        engine = self._engine
+        entries = userwords.pack(words, dictionary, splits, encoding)
+        layers = userwords.add_layer(engine.dictionary, entries)
+        derived = type(self).__new__(type(self))
+        derived._model, derived._rules = self._model, self._rules
+        derived._engine = Engine(engine.scanner, engine.decoder, layers, engine.force)
+        return derived
+
+    def segment(self, text: str) -> list[str]:
+        """The words of `text`. They join to `text`, so whitespace is a token."""
+        return _words.segment(self._engine, text)
+
+    def segment_for_search(self, text: str) -> list[str]:
+        """The words of `text`, each preceded by the shorter known words inside it."""
+        return _search.search(self._engine, self._model.ngrams, text)
+
+    def tokenize(
+        self, text: str, *, search: bool = False, unit: str = "char"
+    ) -> list[tuple[str, int, int]]:
+        """(word, start, end) for each word, in code points or, with `unit="byte"`, UTF-8 bytes."""
+        if unit not in ("char", "byte"):
+            raise ValueError(f"unit must be 'char' or 'byte', not {unit!r}")
+        if search:
+            return _search.search_tokens(self._engine, self._model.ngrams, text, unit == "byte")
+        return _words.tokenize(self._engine, text, unit == "byte")
+
+    def segment_batch(self, texts: Iterable[str], threads: int | None = None) -> list[list[str]]:
+        """`segment` for each text; by default on all the cores that this process may use."""
+        return batches.word_lists(self._engine, texts, threads)
+
+    def offsets_batch(
+        self, texts: Iterable[str], threads: int | None = None
+    ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        """(ends, starts): text i's words end at the code points `ends[starts[i]:starts[i + 1]]`."""
+        return batches.offsets(self._engine, texts, threads)
+
+    def nbest(self, text: str, k: int) -> list[tuple[list[str], float]]:
+        """Up to `k` distinct segmentations with their scores, best first. Neural models only."""
+        engine = self._engine
+        if not hasattr(engine.decoder, "nbest"):
+            raise ValueError(f"nbest needs a neural model, and this one is {self.algorithm}")
+        results = []
+        for cuts, score in engine.decoder.nbest(*engine.constraints(text), k):
+            words = _words.cut_at(text, cuts)
+            if not results or all(engine.dictionary.verdict(word) is not False for word in words):
+                results.append((words, score))
+        return results
+
+    @property
+    def algorithm(self) -> str:
+        return self._model.algorithm
+
+    def info(self) -> dict[str, object]:
+        """What the model is, and how it was trained."""
+        return {
+            "algorithm": self.algorithm,
+            "format": modelfile.VERSION,
+            "bytes": sum(section.nbytes for section in self._sections().values()),
+            "rules": self._rules,
+            "training": self._model.record(),
+        }
+
+    def _sections(self) -> dict[str, memoryview]:
+        from array import array
+
+        settings = [self._rules, self._engine.force, self._model.decoder.symbol_count]
+        return {
+            **self._model.sections,
+            "settings": memoryview(array("i", settings)),
+            "words.user": memoryview(userwords.all_entries(self._engine.dictionary)).cast("I"),
+        }
+
+    def save(self, path: Path) -> None:
+        """Write the model with its user words. A file at `path` is replaced in one step."""
+        modelfile.write(path, self._sections())
+
+    def __reduce__(self) -> tuple[object, ...]:
+        if models.is_bundled(self._model):
+            entries = userwords.all_entries(self._engine.dictionary)
+            return _restore_bundled, (entries, self._engine.force, self._rules)
+        return _restore, (bytes(modelfile.to_bytes(self._sections())), self._model.beam)
+
+    def __repr__(self) -> str:
+        return f"<fastcws.Segmenter, {self.algorithm}>"
+
+
+def _restore_bundled(entries: bytes, force_words: bool, rules: bool) -> Segmenter:
+    segmenter = Segmenter.__new__(Segmenter)
+    segmenter._wire(models.load(None, None), entries, force_words, rules)
+    return segmenter
+
+
+def _restore(data: bytes, beam: int | None) -> Segmenter:
+    return Segmenter._from_sections(modelfile.from_bytes(data), beam)

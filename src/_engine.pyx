@@ -1,0 +1,188 @@
+"""The way of a text: scan, match user words, decode, and list the word ends."""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.ref cimport Py_XDECREF
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uintptr_t
+from libc.stdlib cimport calloc, free
+from libc.string cimport memset
+
+from fastcws._buffer cimport release, reserve
+from fastcws._decoder cimport CUT, EDGE, PADDING, Decoder, Piece
+from fastcws._dictionary cimport Dictionary, Match, find_matches
+from fastcws._matches cimport decode_with_matches
+from fastcws._scan cimport Scanner
+
+cdef enum:
+    WINDOW = 4096
+    # Words this near the end of a window are cut again in the next. No user word is as long.
+    OVERLAP = 288
+    KEPT_BYTES = 1 << 24
+    KEPT_WORKSPACES = 64
+
+
+@cython.final
+cdef class Workspace:
+    """The memory of one call, kept for later ones."""
+
+    def __cinit__(self):
+        self.tokens = <Token*>calloc(CACHED_TOKENS, sizeof(Token))
+        if self.tokens == NULL:
+            raise MemoryError()
+
+    def __dealloc__(self):
+        cdef Py_ssize_t i
+        release_buffers(self)
+        for i in range(CACHED_TOKENS if self.tokens != NULL else 0):
+            Py_XDECREF(self.tokens[i].word)
+        free(self.tokens)
+
+
+cdef void release_buffers(Workspace work) noexcept:
+    release(&work.arrays)
+    release(&work.matches)
+    release(&work.end_memory)
+
+
+# list.pop and list.append are atomic, so there is no lock to inherit across a fork.
+cdef object idle = []
+cdef object take_idle = idle.pop
+
+
+cdef Workspace borrow():
+    cdef Workspace work
+    try:
+        work = <Workspace>take_idle()
+    except IndexError:
+        work = Workspace()
+    work.end_count = 0
+    return work
+
+
+cdef int give_back(Workspace work) except -1:
+    if work.arrays.capacity + work.matches.capacity + work.end_memory.capacity > KEPT_BYTES:
+        release_buffers(work)
+    if len(idle) < KEPT_WORKSPACES:
+        idle.append(work)
+    return 0
+
+
+cdef inline void widen(Text text, uint32_t* wide) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(text.length):
+        wide[i] = character(text, i)
+    wide[text.length] = 0
+
+
+cdef Py_ssize_t last_safe_cut(const Piece* piece) noexcept nogil:
+    """Where the next window starts: best at a certain cut, where no context is lost; 0 if none."""
+    cdef Py_ssize_t i, limit = piece.length - OVERLAP
+    for i in range(limit, limit - WINDOW // 4, -1):
+        if piece.cuts[i] and piece.gaps[i] == CUT and piece.gaps[i - 1] == CUT:
+            return i
+    while not piece.cuts[limit]:
+        limit -= 1
+    return limit
+
+
+cdef inline int append_ends(Workspace work, Py_ssize_t offset, Py_ssize_t length) except -1 nogil:
+    reserve(&work.end_memory, (work.end_count + length + 1) * sizeof(int32_t))
+    work.ends = <int32_t*>work.end_memory.data
+    cdef int32_t* end = work.ends + work.end_count
+    cdef const uint8_t* cuts = work.piece.cuts
+    cdef Py_ssize_t i
+    for i in range(1, length + 1):
+        end[0] = offset + i
+        end += cuts[i]
+    work.end_count = end - work.ends
+    return 0
+
+
+@cython.final
+cdef class Engine:
+    def __init__(
+        self,
+        Scanner scanner not None,
+        Decoder decoder not None,
+        Dictionary dictionary not None,
+        bint force,
+    ):
+        self.scanner, self.decoder = scanner, decoder
+        self.dictionary, self.force = dictionary, force
+
+    cdef int read(self, Workspace work, Text text) except -1 nogil:
+        """Make `text` the workspace's window: its symbols, the rules' gaps and its matches."""
+        cdef size_t room = (text.length + 2 * PADDING + 15) & ~15
+        reserve(&work.arrays, 9 * room + 64 + self.decoder.scratch_bytes(text.length))
+        cdef Piece* piece = &work.piece
+        work.text = <uint32_t*>work.arrays.data
+        piece.symbols = <uint16_t*>(work.text + room) + PADDING
+        piece.gaps = <uint8_t*>work.arrays.data + 6 * room
+        piece.cuts = piece.gaps + room
+        work.marks = piece.cuts + room
+        piece.scratch = <void*>(<uintptr_t>(work.marks + room + 63) & ~<uintptr_t>63)
+        piece.length, piece.scored = text.length, False
+        memset(piece.symbols - PADDING, EDGE, PADDING * sizeof(uint16_t))
+        memset(piece.symbols + text.length, EDGE, PADDING * sizeof(uint16_t))
+        widen(text, work.text)
+        cdef bint mixed = self.scanner.scan(work.text, text.length, piece.symbols, piece.gaps)
+        work.match_count = find_matches(
+            &self.dictionary.layer,
+            work.text,
+            text.length,
+            piece.gaps,
+            mixed,
+            work.marks,
+            &work.matches,
+        )
+        return 0
+
+    cdef int cut(self, Workspace work, Text text) except -1 nogil:
+        """Read a text, and decode it in one piece."""
+        self.read(work, text)
+        if work.match_count:
+            decode_with_matches(
+                self.decoder,
+                &work.piece,
+                <Match*>work.matches.data,
+                work.match_count,
+                self.force,
+                work.marks,
+            )
+        elif text.length:
+            self.decoder.decode(&work.piece)
+        return 0
+
+    cdef Py_ssize_t find_ends(self, Workspace work, Text text, bint final) except -1 nogil:
+        """Append the word ends to `work.ends`, and return how much of `text` they cover.
+
+        That is all of it if `final`. Otherwise the rest is to be passed again with what follows.
+        Windows depend on the text alone, so a stream's blocks do not change its words.
+        """
+        cdef Py_ssize_t done = 0, size = WINDOW, settled, windows = 0
+        while text.length - done > size:
+            self.cut(work, slice_of(text, done, done + size))
+            settled = last_safe_cut(&work.piece)
+            append_ends(work, done, settled)
+            done += settled
+            size = WINDOW if settled else 2 * size
+            windows += 1
+            if windows % 64 == 0:
+                with gil:
+                    PyErr_CheckSignals()
+        if final and done < text.length:
+            self.cut(work, slice_of(text, done, text.length))
+            append_ends(work, done, text.length - done)
+            return text.length
+        return done
+
+    def constraints(self, text):
+        """The symbols and gaps of a whole text, with user words settled."""
+        cdef Text view = text_of(text, -1)
+        cdef Workspace work = borrow()
+        with nogil:
+            self.cut(work, view)
+        symbols = (<char*>work.piece.symbols)[:2 * view.length]
+        gaps = (<char*>work.piece.gaps)[:view.length + 1]
+        give_back(work)
+        return memoryview(symbols).cast("H"), gaps

@@ -1,0 +1,209 @@
+"""Word ends to Python objects and arrays, for one text or a batch."""
+
+cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.list cimport PyList_New, PyList_SET_ITEM
+from cpython.ref cimport Py_INCREF, Py_XDECREF, PyObject
+from cpython.unicode cimport PyUnicode_DATA
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
+from libc.string cimport memcpy
+
+from fastcws._buffer cimport Buffer, release, reserve
+from fastcws._engine cimport (
+    TINY,
+    TOKEN_BITS,
+    Engine,
+    Text,
+    Token,
+    Workspace,
+    borrow,
+    give_back,
+    text_of,
+)
+from fastcws._simd cimport prefetch
+
+
+cdef extern from "Python.h":
+    # With raw pointers, so that Cython leaves the reference counts to us.
+    PyObject* new_string "PyUnicode_New"(Py_ssize_t size, Py_UCS4 largest) except NULL
+    PyObject* substring "PyUnicode_Substring"(object, Py_ssize_t, Py_ssize_t) except NULL
+    void PyObject_GC_UnTrack(void* item)
+
+cdef enum:
+    GROUP = 32  # words whose cache slots are fetched together
+    ADMIT_ONE_IN = 16  # so that frequent words get in, and rare ones seldom push them out
+
+
+cdef inline PyObject* fresh_word(
+    object text, Text view, Py_ssize_t start, Py_ssize_t end
+) except NULL:
+    cdef const uint16_t* units = <const uint16_t*>view.data + start
+    if view.width != 2 or units[0] < 256:
+        return substring(text, start, end)
+    cdef PyObject* word = new_string(end - start, 0xFFFF)
+    memcpy(PyUnicode_DATA(<object>word), units, 2 * (end - start))
+    return word
+
+
+cdef inline uint64_t key_of(Text view, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    """Up to three 16-bit code units and their count; for a longer word, a key that none has."""
+    cdef const uint16_t* units = <const uint16_t*>view.data
+    cdef uint64_t packed = 0, size = min(end - start, 4)
+    cdef Py_ssize_t i
+    if end >= 4:
+        memcpy(&packed, units + end - 4, 8)
+    else:
+        for i in range(end):
+            packed = packed >> 16 | <uint64_t>units[i] << 48
+    return packed >> (64 - 16 * size) << 16 | size
+
+
+cdef list word_list(
+    Workspace work, object text, Text view, const int32_t* ends, Py_ssize_t count
+):
+    cdef list words = PyList_New(count)
+    cdef Py_ssize_t i, first = 0, start = 0, size
+    cdef uint64_t[GROUP] keys
+    cdef Token* token
+    cdef Token* tokens = work.tokens
+    cdef PyObject* word
+    if view.width != 2:
+        for i in range(count):
+            PyList_SET_ITEM(words, i, <object>substring(text, ends[i - 1] if i else 0, ends[i]))
+        return words
+    while first < count:
+        size = min(count - first, <Py_ssize_t>GROUP)
+        for i in range(size):
+            keys[i] = key_of(view, start, ends[first + i])
+            start = ends[first + i]
+            prefetch(slot_of(tokens, keys[i]).word)
+        for i in range(first, first + size):
+            token = slot_of(tokens, keys[i - first])
+            if token.key == keys[i - first]:
+                word = token.word
+                Py_INCREF(<object>word)
+            else:
+                word = fresh_word(text, view, ends[i - 1] if i else 0, ends[i])
+                work.misses += 1
+                if (work.misses % ADMIT_ONE_IN == 0 or not token.key) and not keys[i - first] & 4:
+                    Py_XDECREF(token.word)
+                    Py_INCREF(<object>word)
+                    token[0] = Token(keys[i - first], word)
+            PyList_SET_ITEM(words, i, <object>word)
+        first += size
+    return words
+
+
+cdef inline Token* slot_of(Token* tokens, uint64_t key) noexcept nogil:
+    return &tokens[key * 0x9E3779B97F4A7C15ULL >> (64 - TOKEN_BITS)]
+
+
+cpdef list segment(Engine engine, text):
+    cdef Text view = text_of(text, -1)
+    cdef Workspace work = borrow()
+    if view.length <= TINY:
+        engine.find_ends(work, view, True)
+    else:
+        with nogil:
+            engine.find_ends(work, view, True)
+    words = word_list(work, text, view, work.ends, work.end_count)
+    give_back(work)
+    return words
+
+
+cdef inline tuple token(object word, object start, object end):
+    result = (word, start, end)
+    PyObject_GC_UnTrack(<void*>result)  # it cannot be part of a cycle
+    return result
+
+
+cdef Py_ssize_t utf8_size(str word) noexcept:
+    cdef Py_ssize_t size = 0
+    cdef Py_UCS4 c
+    for c in word:
+        size += 1 + (c >= 0x80) + (c >= 0x800) + (c >= 0x10000)
+    return size
+
+
+cdef list with_offsets(list words, bint in_bytes):
+    cdef Py_ssize_t i, position = 0
+    start = 0
+    for i in range(len(words)):
+        word = <str>words[i]
+        position += utf8_size(word) if in_bytes else len(word)
+        end = <object>position
+        words[i] = token(word, start, end)
+        start = end
+    return words
+
+
+def tokenize(Engine engine not None, text, bint in_bytes):
+    return with_offsets(segment(engine, text), in_bytes)
+
+
+def cut_at(text, const uint8_t[::1] cuts):
+    """The words of `text`, given a flag for each gap."""
+    cdef Py_ssize_t end, start = 0
+    words = []
+    for end in range(1, cuts.shape[0]):
+        if cuts[end]:
+            words.append(text[start:end])
+            start = end
+    return words
+
+
+@cython.final
+cdef class Batch:
+    """The word ends of the first texts from `first` on that hold about `characters` together."""
+
+    cdef Engine engine
+    cdef tuple texts
+    cdef Py_ssize_t first
+    cdef readonly Py_ssize_t stop
+    cdef Buffer views
+    cdef readonly bytes ends  # int32
+    cdef readonly bytearray counts  # int64: of the words up to the end of each text
+
+    def __cinit__(
+        self, Engine engine not None, tuple texts not None, Py_ssize_t first, Py_ssize_t characters
+    ):
+        cdef Py_ssize_t stop = first
+        cdef Text view
+        self.engine, self.texts, self.first = engine, texts, first
+        while stop < len(texts) and characters > 0:
+            view = text_of(texts[stop], stop)
+            reserve(&self.views, (stop - first + 1) * sizeof(Text))
+            (<Text*>self.views.data)[stop - first] = view
+            characters -= view.length + 1
+            stop += 1
+        self.stop = stop
+
+    def __dealloc__(self):
+        release(&self.views)
+
+    def run(self):
+        cdef Workspace work = borrow()
+        cdef Py_ssize_t i
+        self.counts = bytearray(8 * (self.stop - self.first))
+        cdef int64_t* counts = <int64_t*><char*>self.counts
+        with nogil:
+            for i in range(self.stop - self.first):
+                self.engine.find_ends(work, (<Text*>self.views.data)[i], True)
+                counts[i] = work.end_count
+        self.ends = PyBytes_FromStringAndSize(<char*>work.ends, 4 * work.end_count)
+        give_back(work)
+        return self
+
+    def word_lists(self):
+        cdef Workspace work = borrow()
+        cdef const int64_t* counts = <int64_t*><char*>self.counts
+        cdef const int32_t* ends = <int32_t*><char*>self.ends
+        cdef const Text* views = <Text*>self.views.data
+        cdef Py_ssize_t i, done = 0
+        lists = []
+        for i in range(self.stop - self.first):
+            text = self.texts[self.first + i]
+            lists.append(word_list(work, text, views[i], ends + done, counts[i] - done))
+            done = counts[i]
+        give_back(work)
+        return lists
