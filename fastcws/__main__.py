@@ -1,0 +1,5 @@
+import sys
+
+from fastcws.cli import main
+
+sys.exit(main())
