@@ -1,0 +1,147 @@
+"""`fastcws segment`: streams of text to streams of words, in constant memory."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from fastcws._lines import render
+from fastcws.batches import map_in_order, thread_count
+from fastcws.cli.commands import load_segmenter, write
+from fastcws.files import name_of, read_blocks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
+    from collections.abc import Callable, Iterable, Iterator
+
+    from fastcws._engine import Engine
+    from fastcws.segmenter import Segmenter
+
+LONGEST_RUN = 1 << 20  # characters that no rule lets us cut
+LONGEST_RECORD = 1 << 24  # characters in a line that must be held whole
+SMALLEST_SHARE = 1 << 14  # characters worth giving to a thread
+PROGRESS_SECONDS = 1.0
+
+
+def _shares(lines: str, threads: int) -> Iterator[str]:
+    size, start = max(len(lines) // threads, SMALLEST_SHARE), 0
+    while start < len(lines):
+        end = lines.find("\n", start + size) + 1 or len(lines)
+        yield lines[start:end]
+        start = end
+
+
+def plain_lines(
+    engine: Engine, blocks: Iterable[str], delimiter: bytes, threads: int
+) -> Iterator[bytes]:
+    """A line out for each line in, however the text is divided into blocks."""
+    pending, mid_line = "", False
+    for block in blocks:
+        pending += block
+        if whole := pending.rfind("\n") + 1:
+            shares = [(share, False) for share in _shares(pending[:whole], threads)]
+            shares[0] = shares[0][0], mid_line
+            yield from map_in_order(
+                lambda share: render(engine, share[0], delimiter, True, share[1])[0],
+                shares,
+                threads,
+            )
+            pending, mid_line = pending[whole:], False
+        output, used, mid_line = render(engine, pending, delimiter, False, mid_line)
+        pending = pending[used:]
+        if len(pending) > LONGEST_RUN:
+            raise ValueError(f"a run of over {LONGEST_RUN:,} characters has no place to cut")
+        yield output
+    if pending:
+        yield render(engine, pending + "\n", delimiter, True, mid_line)[0]
+
+
+def whole_lines(blocks: Iterable[str], convert: Callable[[int, str], str]) -> Iterator[bytes]:
+    """Apply `convert` to each line and its number. Lines before a bad one are still written."""
+    pending, number = "", 0
+
+    def ended() -> Iterator[str]:
+        yield from blocks
+        if pending:
+            yield "\n"
+
+    for block in ended():
+        *lines, pending = (pending + block).split("\n")
+        output = []
+        try:
+            for line in lines:
+                number += 1
+                output.append(convert(number, line))
+        except ValueError as error:
+            yield _encode(output)
+            raise ValueError(f"line {number}: {error}") from None
+        yield _encode(output)
+        if len(pending) > LONGEST_RECORD:
+            raise ValueError(f"line {number + 1} has over {LONGEST_RECORD:,} characters")
+
+
+def _encode(lines: list[str]) -> bytes:
+    # Only JSON can bring a lone surrogate, and this writes it as JSON's own escape.
+    return "".join(lines).encode("utf-8", "backslashreplace")
+
+
+def _converter(segmenter: Segmenter, options: Namespace) -> Callable[[int, str], str]:
+    def join(words: list[str]) -> str:
+        return str(options.delimiter).join(word for word in words if not word.isspace())
+
+    if options.jsonl:
+        from fastcws.cli.jsonl import record_converter
+
+        return record_converter(segmenter, options)
+    if options.search:
+        return lambda _, line: join(segmenter.segment_for_search(line)) + "\n"
+    return lambda number, line: "".join(
+        f"{number}\t{score:.4f}\t{join(words)}\n"
+        for words, score in segmenter.nbest(line, options.nbest)
+    )
+
+
+def _with_progress(blocks: Iterable[str], name: str) -> Iterator[str]:
+    began = shown = time.monotonic()
+    characters = 0
+    for block in blocks:
+        yield block
+        characters += len(block)
+        if (now := time.monotonic()) - shown > PROGRESS_SECONDS:
+            shown, speed = now, characters / (now - began) / 1e6
+            print(f"\r{name}: {characters:,} characters, {speed:.1f} M/s", end="", file=sys.stderr)
+    if shown != began:
+        print(f"\r{name}: {characters:,} characters, done".ljust(len(name) + 48), file=sys.stderr)
+
+
+def run(options: Namespace) -> None:
+    if options.offsets and not options.jsonl:
+        raise ValueError("--offsets needs --jsonl")
+    if options.nbest is not None and (options.search or options.offsets):
+        raise ValueError("--nbest cannot be combined with --search or --offsets")
+    segmenter, threads = load_segmenter(options), thread_count(options.threads)
+    if options.nbest is not None:
+        segmenter.nbest("", options.nbest)  # fails now if it is going to
+    progress = options.progress
+    if progress is None:
+        progress = sys.stderr.isatty() and (options.output or not sys.stdout.isatty())
+
+    def outputs() -> Iterator[bytes]:
+        for path in options.files:
+            blocks = read_blocks(path, options.encoding)
+            if progress:
+                blocks = _with_progress(blocks, name_of(path))
+            try:
+                if options.jsonl or options.search or options.nbest is not None:
+                    yield from whole_lines(blocks, _converter(segmenter, options))
+                else:
+                    delimiter = os.fsencode(options.delimiter)
+                    yield from plain_lines(segmenter._engine, blocks, delimiter, threads)
+            except ValueError as error:
+                if str(error).startswith(name_of(path) + " is not"):
+                    raise
+                raise ValueError(f"{name_of(path)}: {error}") from None
+
+    write(options.output, outputs())
