@@ -23,7 +23,7 @@ extensions = [
         f"fastcws.{source.stem}",
         [source.as_posix()],
         include_dirs=["src"],
-        depends=[header.as_posix() for header in Path("src").glob("*.h")],
+        depends=[header.as_posix() for header in Path("src").glob("*.[hi]*")],
         extra_compile_args=compile_args,
         extra_link_args=link_args,
     )

@@ -8,7 +8,7 @@ cdef enum:
     PUNCTUATION = 1  # brackets, quotes, sentence punctuation, and whatever has no other class
     CONTROL = 2  # line ends and tabs too; nothing joins these
     SPACE = 3
-    LINK = 4  # hyphens and middle dots
+    LINK = 4  # hyphens, lone dashes, slashes and middle dots
     SYMBOL = 5
     DIGIT = 6
     LETTER = 7

@@ -14,22 +14,19 @@ cdef enum:
     B = 2
     S = 3
 
-cdef enum:
-    LEAN_JOIN = 4  # the opposite of LEAN; the trainer's margin needs both
-
 
 # What a path gains at a gap of each kind: [kind][1 if it cuts there].
 cdef struct Bias:
-    int64_t[5][2] of
+    int64_t[4][2] of
 
 
 cdef inline Bias make_bias(int64_t lean) noexcept nogil:
     cdef Bias bias
     cdef int kind
-    for kind in range(5):
+    for kind in range(4):
         bias.of[kind][0] = bias.of[kind][1] = 0
     bias.of[<int>CUT][0] = bias.of[<int>JOIN][1] = -(1LL << 50)
-    bias.of[<int>LEAN][1] = bias.of[<int>LEAN_JOIN][0] = lean
+    bias.of[<int>LEAN][1] = lean
     return bias
 
 

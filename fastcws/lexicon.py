@@ -22,7 +22,7 @@ LEVELS = (1, 4, 16, 64, 256, 1024, 4096)
 CORPUS_WEIGHT = 8  # an occurrence in the corpus counts as this many in a word list
 RELIABILITIES = (0.01, 0.2, 0.5, 0.8)
 TYPICAL_RELIABILITY = np.array([0.005, 0.1, 0.35, 0.6, 0.9])
-LISTED_RELIABILITY = 0.5
+LISTED_RELIABILITY = 0.25
 CORPUS_ONLY, ONE_LIST, SEVERAL_LISTS, RAW_TEXT = range(4)
 
 

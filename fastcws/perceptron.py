@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcws import _features
-from fastcws._decoder import GAP_CUT, GAP_FREE, GAP_JOIN, GAP_LEAN
-from fastcws._perceptron import GAP_LEAN_JOIN, STEP, Perceptron
+from fastcws._decoder import GAP_CUT, GAP_FREE
+from fastcws._perceptron import STEP, Perceptron
 from fastcws.examples import Examples, Report, Sections
 from fastcws.featurize import ALL_COLUMNS, USUAL_COLUMNS, Features, featurize, separate
 from fastcws.lexicon import WordLists
@@ -20,10 +20,10 @@ E=lambda k,v: type(v)(os.environ.get(k,v))
 DECAY = E("DECAY",0.05)
 SENTENCES_PER_CALL = 20_000  # between two chances to answer Ctrl-C
 
-# For each column of _features.pxd, which of the tags at i-1, i, i+1 and i+2 it may speak about.
+# For each column of _features.pxd, how fast it learns about the tags at i-1, i, i+1 and i+2.
 TEMPLATES = {
-    ("default", True): E("TPL","1111 1111 1111 1111 1111 1110 0100"),
-    ("default", False): E("UTPL","1111 1111 1111 1111 1111 1110 0100"),
+    ("default", True): "1111 1221 1111 1111 1111 1110 0100",
+    ("default", False): "1111 1221 1111 1111 1111 1110 0100",
     ("source", True): "1110 0110 0000 0000 0000 0000 0000 0000 0010",
     ("source", False): "1110 0110 0000 0000 0000 0000 0000 0010 0010",
 }
@@ -33,10 +33,10 @@ TEMPLATES = {
 class Options:
     """See docs/training.md."""
 
-    epochs: int = 6
+    epochs: int = 10
     margin: float = 30
     min_count: int = 1
-    prune: float = 0.02
+    prune: float = 0.1
     max_rows: int | None = None
     crossed: bool = False
     templates: str = "default"
@@ -55,13 +55,6 @@ class Options:
 
 
 FINE_TUNING = {"epochs": 10}
-
-
-def _contest(examples: Examples) -> NDArray[np.uint8]:
-    """The rules' gaps, with a head start for every wrong choice that they leave open."""
-    temptation = np.zeros(4, np.uint8)
-    temptation[[GAP_CUT, GAP_JOIN]] = GAP_LEAN_JOIN, GAP_LEAN
-    return np.where(examples.rules == GAP_FREE, temptation[examples.gold], examples.rules)
 
 
 def _inherit(
@@ -133,10 +126,10 @@ def train_perceptron(
     if base is not None:
         columns, base_planes, _ = base.array("perceptron.shape", "i")
         template, planes = (template + ["0010"] * 2)[:columns], max(planes, base_planes)
-    masks = np.repeat([[int(flag) for flag in column] for column in template], 4, axis=1)
+    rates = np.repeat([[int(flag) for flag in column] for column in template], 4, axis=1)
     if not options.corpus_words:
         word_spans = word_spans[0][:0], word_spans[1][:0]
-    features = featurize(examples, word_spans, lists, len(masks), options.min_count, base)
+    features = featurize(examples, word_spans, lists, len(rates), options.min_count, base)
 
     row_count = _features.first_ngram_row(examples.symbol_count) + len(features.row_nodes)
     weights, updates = np.zeros((planes, row_count, 16), np.int32), np.zeros(row_count, np.int32)
@@ -144,10 +137,10 @@ def train_perceptron(
     if base is not None:
         _inherit(base, features, margin, weights, updates)
     longest = int(np.diff(examples.starts).max())
-    learner = Perceptron(weights, updates, masks.astype(np.int32), structured, margin, DECAY, longest)
+    learner = Perceptron(weights, updates, rates.astype(np.int32), structured, margin, DECAY, longest)
     known = np.where(examples.gold == GAP_FREE, examples.rules, examples.gold)
     gold = separate(known, examples.starts, GAP_CUT)
-    contest = separate(_contest(examples), examples.starts, GAP_CUT)
+    rules = separate(examples.rules, examples.starts, GAP_CUT)
 
     def compile_model() -> Sections:
         final = learner.average() if options.average else weights.astype(np.float32)
@@ -157,7 +150,7 @@ def train_perceptron(
     for epoch in range(1, options.epochs + 1):
         order = random.permutation(len(features.starts))
         mistakes = sum(
-            learner.learn(features.rows, gold, contest, features.starts[part], features.ends[part])
+            learner.learn(features.rows, gold, rules, features.starts[part], features.ends[part])
             for part in np.array_split(order, 1 + len(order) // SENTENCES_PER_CALL)
         )
         report(epoch, options.epochs, mistakes / len(examples.symbols), compile_model)

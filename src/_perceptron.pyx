@@ -9,12 +9,12 @@ import numpy as np
 from fastcws._decoder cimport CUT, FREE
 from fastcws._features cimport BIGRAM, CONTEXT, LANES
 from fastcws._simd cimport prefetch, sum_wide_rows
-from fastcws._viterbi cimport LEAN_JOIN, Bias, best_tag, make_bias, viterbi
+from fastcws._viterbi cimport Bias, best_tag, make_bias, viterbi
 
 cdef enum:
     FIRST_STEP = 256
 
-STEP, GAP_LEAN_JOIN = FIRST_STEP, LEAN_JOIN
+STEP = FIRST_STEP
 
 
 cdef class Perceptron:
@@ -28,18 +28,24 @@ cdef class Perceptron:
     cdef readonly int64_t time
     cdef int64_t[:, :, ::1] sums
     cdef int64_t[::1] stamps  # the time up to which a row's sums are complete
-    cdef const int32_t[:, ::1] masks  # for each column, 1 in the lanes that it may change
+    cdef const int32_t[:, ::1] rates  # for each column, how many steps each lane takes
     cdef Bias bias
+    cdef int32_t[4][4][4] margins  # by the gold gaps before and after a character, and its tag
     cdef double decay
     cdef bint structured
     cdef int32_t[:, ::1] scores
     cdef int32_t[:, ::1] gradient
     cdef uint8_t[:, ::1] paths
 
-    def __init__(self, weights, updates, masks, structured, margin, decay, longest_sentence):
+    def __init__(self, weights, updates, rates, structured, margin, decay, longest_sentence):
         planes = len(weights)
-        self.weights, self.updates, self.masks = weights, updates, masks
-        self.structured, self.bias, self.decay = structured, make_bias(margin), decay
+        self.weights, self.updates, self.rates = weights, updates, rates
+        self.structured, self.bias, self.decay = structured, make_bias(0), decay
+        for before in range(4):
+            for after in range(4):
+                for tag in range(4):
+                    wrong = self.bias.of[before][tag >> 1] or self.bias.of[after][tag & 1]
+                    self.margins[before][after][tag] = margin if wrong else 0
         self.sums = np.zeros(weights.shape, np.int64)
         self.stamps = np.zeros(len(updates), np.int64)
         self.scores = np.zeros((planes, 4 * (longest_sentence + 5)), np.int32)
@@ -50,13 +56,14 @@ cdef class Perceptron:
         self,
         const uint32_t[:, ::1] rows,
         const uint8_t[::1] gold,
-        const uint8_t[::1] contest,
+        const uint8_t[::1] rules,
         const int64_t[::1] starts,
         const int64_t[::1] ends,
     ):
         """Learn from each sentence in turn, and return how many tags were wrong.
 
-        The target is the best path under the `gold` gaps; its rival is the best under `contest`.
+        The target is the best path under the `gold` gaps. Its rival is the best under `rules`,
+        where each tag that contradicts `gold` has a head start.
         """
         cdef Py_ssize_t s, start, length, mistakes = 0, wrong
         with nogil:
@@ -65,7 +72,8 @@ cdef class Perceptron:
                 self.score(&rows[start - 1, 0], length + 2)
                 if s + 1 < starts.shape[0]:
                     self.fetch(&rows[starts[s + 1] - 1, 0], ends[s + 1] - starts[s + 1] + 2)
-                wrong = self.compare(&gold[start], &contest[start], length)
+                self.add_margins(&gold[start], length)
+                wrong = self.compare(&gold[start], &rules[start], length)
                 if wrong:
                     self.update(&rows[start - 1, 0], length + 2)
                 mistakes += wrong
@@ -85,7 +93,7 @@ cdef class Perceptron:
         return result
 
     cdef void fetch(self, const uint32_t* rows, Py_ssize_t anchors) noexcept nogil:
-        cdef Py_ssize_t i, columns = self.masks.shape[0]
+        cdef Py_ssize_t i, columns = self.rates.shape[0]
         for i in range(anchors):
             prefetch(&self.weights[0, rows[i * columns + BIGRAM], 0])
             prefetch(&self.weights[0, rows[i * columns + CONTEXT], 0])
@@ -96,13 +104,24 @@ cdef class Perceptron:
             sum_wide_rows(
                 &self.weights[plane, 0, 0],
                 rows,
-                self.masks.shape[0],
+                self.rates.shape[0],
                 anchors,
                 &self.scores[plane, 0],
             )
 
+    cdef void add_margins(self, const uint8_t* gold, Py_ssize_t length) noexcept nogil:
+        cdef Py_ssize_t plane, i, tag
+        cdef int32_t* scores
+        cdef int32_t[4] margins
+        for plane in range(self.scores.shape[0]):
+            scores = &self.scores[plane, 8]
+            for i in range(length):
+                margins = self.margins[gold[i]][gold[i + 1]]
+                for tag in range(4):
+                    scores[4 * i + tag] += margins[tag]
+
     cdef Py_ssize_t compare(
-        self, const uint8_t* gold, const uint8_t* contest, Py_ssize_t length
+        self, const uint8_t* gold, const uint8_t* rules, Py_ssize_t length
     ) noexcept nogil:
         """Add the target's tags to the gradient and take the rival's off, where they differ."""
         cdef const int32_t* scores = &self.scores[0, 8]
@@ -113,7 +132,7 @@ cdef class Perceptron:
         # Bit 2 of a lane is its plane: the cut before the previous character.
         cdef int good = 3, bad = 3, lane_mask = 3 if crossed == NULL else 7
         if self.structured:
-            viterbi[int32_t](scores, crossed, contest, &self.bias, length, rival)
+            viterbi[int32_t](scores, crossed, rules, &self.bias, length, rival)
             if memchr(gold, FREE, length) != NULL:
                 viterbi[int32_t](scores, crossed, gold, &self.bias, length, target)
             else:
@@ -125,7 +144,7 @@ cdef class Perceptron:
                 bad = (bad << 1 | rival[i + 1]) & lane_mask
             else:
                 good = best_tag(scores + 4 * i, gold + i, &self.bias)
-                bad = best_tag(scores + 4 * i, contest + i, &self.bias)
+                bad = best_tag(scores + 4 * i, rules + i, &self.bias)
             if good != bad:
                 self.gradient[good >> 2, 8 + 4 * i + (good & 3)] += 1
                 self.gradient[bad >> 2, 8 + 4 * i + (bad & 3)] -= 1
@@ -133,7 +152,7 @@ cdef class Perceptron:
         return wrong
 
     cdef void update(self, const uint32_t* rows, Py_ssize_t anchors) noexcept nogil:
-        cdef Py_ssize_t i, plane, column, lane, columns = self.masks.shape[0]
+        cdef Py_ssize_t i, plane, column, lane, columns = self.rates.shape[0]
         cdef int32_t touched
         for plane in range(self.weights.shape[0]):
             for i in range(anchors):
@@ -155,10 +174,10 @@ cdef class Perceptron:
         cdef int32_t step = <int32_t>(FIRST_STEP / sqrt(1 + self.decay * self.updates[row])) or 1
         cdef int32_t* weights = &self.weights[plane, row, 0]
         cdef const int32_t* gradient = &self.gradient[plane, first_lane]
-        cdef const int32_t* mask = &self.masks[column, 0]
+        cdef const int32_t* rates = &self.rates[column, 0]
         cdef Py_ssize_t lane
         for lane in range(LANES):
-            weights[lane] += step * (gradient[lane] & -mask[lane])
+            weights[lane] += step * gradient[lane] * rates[lane]
 
     cdef inline void catch_up(self, uint32_t row) noexcept nogil:
         cdef int64_t elapsed = self.time - self.stamps[row]

@@ -72,6 +72,11 @@ cdef inline bint repeats(uint32_t c) noexcept nogil:
     return <Py_UCS4>c in "…‥⋯—―─.．。·-－~～=*_"
 
 
+cdef inline uint32_t same_dash(uint32_t c) noexcept nogil:
+    """A long rule is often typed as a mix of dashes."""
+    return c'-' if <Py_UCS4>c in "—―─－" else c
+
+
 cdef inline bint in_word(const uint32_t* text, Py_ssize_t i, Py_ssize_t length) noexcept nogil:
     cdef uint8_t kind = class_at(text, i, length)
     return kind == LETTER or kind == DIGIT and not is_keycap(text, i, length)
@@ -162,7 +167,9 @@ cdef Run next_run(
     ):
         run.end = address_end(text, start, length, tried) or end
     elif repeats(c):
-        while run.end < length and text[run.end] == c and not is_keycap(text, run.end, length):
+        while run.end < length and same_dash(text[run.end]) == same_dash(c):
+            if is_keycap(text, run.end, length):
+                break
             run = Run(run.end + 1, PUNCTUATION)
     run.end = marks_end(text, run.end, length)
     return run
