@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
 
     import numpy as np
+    import pyarrow as pa
     from numpy.typing import NDArray
 
     from fastcws.files import Path
@@ -120,6 +121,14 @@ class Segmenter:
     ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """(ends, starts): text i's words end at the code points `ends[starts[i]:starts[i + 1]]`."""
         return batches.offsets(self._engine, texts, threads)
+
+    def segment_arrow(
+        self, column: object, threads: int | None = None
+    ) -> pa.Array | pa.ChunkedArray:
+        """A column of strings (Arrow, pandas, Polars) as Arrow lists of words. Nulls are kept."""
+        from fastcws.arrow import segment_column
+
+        return segment_column(self._engine, column, threads)
 
     def nbest(self, text: str, k: int) -> list[tuple[list[str], float]]:
         """Up to `k` distinct segmentations with their scores, best first. Neural models only."""
