@@ -3,11 +3,12 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from fastcws._buffer cimport Buffer
 
 
-# An entry is its length, plus BANNED if it must never be one token, and then its code points,
-# each plus SPLIT if the user dictates a cut before it.
+# An entry is its length and flags, and then its code points, each plus SPLIT if the user dictates
+# a cut before it.
 cdef enum:
     LONGEST_WORD = 255
-    BANNED = 0x100
+    BANNED = 0x100  # never one token
+    GENERAL = 0x200  # from a list so large that it often matches by chance
     SPLIT = 0x200000
 
 

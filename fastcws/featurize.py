@@ -74,7 +74,7 @@ def featurize(
     if base is not None:
         memory = np.frombuffer(base.array("words.trie", "I"), np.uint32)
         inherited = vocabulary.add_table(Table(memory, base.ngrams.symbol_count))
-    lexicon = Lexicon(vocabulary, examples.alphabet, lists, inherited)
+    lexicon = Lexicon(vocabulary, examples.alphabet, lists, inherited, min_count)
 
     size = len(vocabulary)
     counts = sum(np.bincount(nodes, minlength=size) for nodes in ngram_nodes)

@@ -18,10 +18,6 @@ BLOCK_BYTES = 1 << 20
 STANDARD_INPUT = "-"
 
 
-def is_path(value: object) -> bool:
-    return isinstance(value, str | os.PathLike)
-
-
 def name_of(path: Path) -> str:
     return "standard input" if path == STANDARD_INPUT else os.fspath(path)
 

@@ -57,6 +57,7 @@ class Lexicon:
         alphabet: NDArray[np.uint16],
         lists: WordLists,
         inherited: tuple[NDArray[np.uint32], NDArray[np.uint32]] | None,
+        min_count: int,
     ) -> None:
         def add(counts: Mapping[str, int]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
             nodes, usable = add_words(vocabulary, *spell(alphabet, list(counts)))
@@ -64,6 +65,7 @@ class Lexicon:
 
         listed = [add(counts) for counts in lists.listed]
         discovered = add(lists.discovered or {})
+        self.min_count = min_count
         self.source = np.zeros(len(vocabulary), np.uint8)
         self.level = np.zeros(len(vocabulary), np.uint8)
         self.prior = np.zeros(len(vocabulary), np.float32)
@@ -89,5 +91,6 @@ class Lexicon:
         """The classes of `nodes`, given how often each occurs in the corpus; 0 for no word."""
         level = np.maximum(self.level[nodes], np.digitize(CORPUS_WEIGHT * as_word, LEVELS))
         reliability = np.digitize((as_word + self.prior[nodes]) / (as_string + 1), RELIABILITIES)
+        known = (self.level[nodes] > 0) | (as_word >= self.min_count)
         classes = 1 + (self.source[nodes] * 8 + level) * 5 + reliability
-        return np.where(level > 0, classes, 0).astype(np.uint32)
+        return np.where(known, classes, 0).astype(np.uint32)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import zlib
 
 from fastcws import modelfile
 from fastcws._dictionary import Dictionary
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from fastcws.files import Path
 
 BUNDLED_PATH = os.path.join(os.path.dirname(__file__), "data", "default.model")
+LONGEST_WORD_LIST = 1 << 28  # bytes, once inflated
 PERCEPTRONS = ("structured", "unstructured")
 ALGORITHMS = (*PERCEPTRONS, "gcnn")
 
@@ -70,7 +72,14 @@ class Model:
         return record
 
     def training_words(self) -> set[str]:
-        return set(self.text("words.trained").split("\n")) - {""}
+        inflater = zlib.decompressobj()
+        try:
+            words = inflater.decompress(self.array("words.trained", "B"), LONGEST_WORD_LIST)
+            if inflater.eof:
+                return set(words.decode("utf-8", "surrogatepass").split("\n")) - {""}
+        except (zlib.error, ValueError):
+            pass
+        raise modelfile.ModelFileError("the model's list of training words is corrupt")
 
 
 _bundled: Model | None = None

@@ -8,22 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcws import _features
-from fastcws._decoder import GAP_CUT, GAP_FREE
+from fastcws._decoder import GAP_CUT, GAP_FREE, GAP_JOIN
 from fastcws._perceptron import STEP, Perceptron
 from fastcws.examples import Examples, Report, Sections
-from fastcws.featurize import ALL_COLUMNS, USUAL_COLUMNS, Features, featurize, separate
+from fastcws.featurize import Features, featurize, separate
 from fastcws.lexicon import WordLists
 from fastcws.model import Model
-import os
-E=lambda k,v: type(v)(os.environ.get(k,v))
 
-DECAY = E("DECAY",0.05)
+DECAY = 0.05  # of a row's step with each update; see _perceptron.pyx
 SENTENCES_PER_CALL = 20_000  # between two chances to answer Ctrl-C
 
 # For each column of _features.pxd, how fast it learns about the tags at i-1, i, i+1 and i+2.
+DEFAULT_TEMPLATE = "1111 1221 1111 1111 1111 1110 0100"
 TEMPLATES = {
-    ("default", True): "1111 1221 1111 1111 1111 1110 0100",
-    ("default", False): "1111 1221 1111 1111 1111 1110 0100",
+    ("default", True): DEFAULT_TEMPLATE,
+    ("default", False): DEFAULT_TEMPLATE,
     ("source", True): "1110 0110 0000 0000 0000 0000 0000 0000 0010",
     ("source", False): "1110 0110 0000 0000 0000 0000 0000 0010 0010",
 }
@@ -35,6 +34,7 @@ class Options:
 
     epochs: int = 10
     margin: float = 30
+    crossing_cost: float = 1
     min_count: int = 1
     prune: float = 0.1
     max_rows: int | None = None
@@ -48,29 +48,42 @@ class Options:
             raise ValueError("epochs and min_count must be 1 or more")
         if not 0 < self.margin <= 1000:
             raise ValueError("margin must be above 0 and at most 1000")
+        if not 1 <= self.crossing_cost <= 100:
+            raise ValueError("crossing_cost must be from 1 to 100")
         if not self.prune >= 0 or (self.max_rows or 0) < 0:
             raise ValueError("prune and max_rows must be 0 or more")
         if (self.templates, True) not in TEMPLATES:
             raise ValueError(f"templates must be 'default' or 'source', not {self.templates!r}")
 
 
-FINE_TUNING = {"epochs": 10}
+FINE_TUNING = {"epochs": 8, "margin": 10}
+SETTLED_UPDATES = 100  # rows that no character owns start fine-tuning as if updated so often
+
+
+def _margins(margin: int, crossing_cost: float) -> list[list[list[int]]]:
+    """The head start of each tag, by the gold gaps before and after its character."""
+    margins = np.zeros((4, 4, 4), np.int32)
+    for before, after, tag in np.ndindex(margins.shape):
+        wrong_before = before == (GAP_JOIN if tag & 2 else GAP_CUT)
+        wrong_after = after == (GAP_JOIN if tag & 1 else GAP_CUT)
+        # B for E, or E for B, makes a word that crosses a gold word: wrong under any standard.
+        crosses = wrong_before and wrong_after and before != after
+        margins[before, after, tag] = margin * (crossing_cost if crosses else wrong_before or wrong_after)
+    return list(margins.tolist())
 
 
 def _inherit(
     base: Model, features: Features, margin: int, weights: NDArray[np.int32], updates: NDArray[np.int32]
 ) -> None:
-    """Start from a base model, whose rows move less the more it must have seen of them."""
+    """Start from a base model's weights, scaled so that its margin is ours."""
     _, planes, base_margin = base.array("perceptron.shape", "i")
     old = np.frombuffer(base.array("perceptron.weights", "b"), np.int8).reshape(planes, -1, 16)
     fixed = _features.first_ngram_row(base.decoder.symbol_count)
     rows = np.zeros(weights.shape[1], np.int64)
     rows[:fixed] = np.arange(fixed)
     rows[len(rows) - len(features.row_nodes) :] = features.base_rows[features.row_nodes]
-    weights[:] = old[:, rows]
-    weights *= round(margin / max(base_margin, 1))
-    updates[: _features.FIRST_SYMBOL_ROW] = E("U0",2000)
-    updates[_features.FIRST_SYMBOL_ROW : fixed] = E("U1",50)
+    weights[:] = np.rint(old[:, rows] * np.float32(margin / max(base_margin, 1)))
+    updates[: _features.FIRST_SYMBOL_ROW] = SETTLED_UPDATES
 
 
 def compile_weights(weights: NDArray[np.float32], features: Features, options: Options) -> Sections:
@@ -91,7 +104,7 @@ def compile_weights(weights: NDArray[np.float32], features: Features, options: O
     sway = np.sqrt(np.einsum("ij,ij->i", spread[first_row:], spread[first_row:])) / margin
     # A row of a base model has earned its place on text that these counts know nothing of.
     inherited = features.base_rows[features.row_nodes] != 0
-    effect = np.where(inherited, np.inf, sway * features.counts[features.row_nodes] ** E("POW",0.25))
+    effect = np.where(inherited, np.inf, sway * features.counts[features.row_nodes] ** 0.25)
     kept = np.flatnonzero(effect > options.prune if options.prune else effect >= 0)
     if options.max_rows is not None:
         kept = np.sort(kept[np.argsort(-effect[kept], kind="stable")[: options.max_rows]])
@@ -137,7 +150,7 @@ def train_perceptron(
     if base is not None:
         _inherit(base, features, margin, weights, updates)
     longest = int(np.diff(examples.starts).max())
-    learner = Perceptron(weights, updates, rates.astype(np.int32), structured, margin, DECAY, longest)
+    learner = Perceptron(weights, updates, rates.astype(np.int32), structured, _margins(margin, options.crossing_cost), DECAY, longest)
     known = np.where(examples.gold == GAP_FREE, examples.rules, examples.gold)
     gold = separate(known, examples.starts, GAP_CUT)
     rules = separate(examples.rules, examples.starts, GAP_CUT)

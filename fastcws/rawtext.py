@@ -17,6 +17,7 @@ from fastcws.files import read_text
 
 LONGEST = 6
 MOST_CHARACTERS = 200_000_000
+CHARACTERS_PER_OCCURRENCE = 1_000_000  # rarer strings would only swell the model
 
 
 @dataclass(frozen=True)
@@ -93,10 +94,9 @@ def recurring_strings(text: NDArray[np.uint32], min_count: int) -> Iterator[Stri
 
 def likely_words(text: str) -> dict[str, int]:
     """Strings that behave like words, each with a strength on the scale of a word list's counts."""
-    E=lambda k,v: type(v)(os.environ.get(k,v))
     points, words = code_points(text), {}
-    for strings in recurring_strings(points, E("MC",3)):
-        which = np.flatnonzero((strings.variety >= E("VAR",2.5)) & (strings.cohesion >= E("COH",3.)))
-        strength = strings.variety[which]**E("VP",2.) * np.exp(E("CP",.5)*(strings.cohesion[which] - E("COH",3.))) / E("DIV",6.)
+    for strings in recurring_strings(points, max(2, len(points) // CHARACTERS_PER_OCCURRENCE)):
+        which = np.flatnonzero((strings.variety > 1.9) & (strings.cohesion > 1))
+        strength = strings.variety[which] ** 2 * np.exp(strings.cohesion[which] / 2) / 10
         words.update(zip(strings.spell(points, which), np.ceil(strength).tolist(), strict=True))
     return words

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+import zlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -162,7 +163,7 @@ def train(
     mixed = _mixed_words(f"{words}\n{listed}")
     user_words = b""
     if base is not None and base_model is not None:
-        words += "\n" + base_model.text("words.trained")
+        words = "\n".join([words, *sorted(base_model.training_words() - set(words.split("\n")))])
         mixed += base_model.mixed_words.entries.tobytes()
         user_words = userwords.all_entries(base._engine.dictionary)
     record = {
@@ -187,7 +188,7 @@ def train(
         "alphabet": _flat(examples.alphabet),
         "words.mixed": memoryview(mixed).cast("I"),
         "words.user": memoryview(user_words).cast("I"),
-        "words.trained": _utf8(words),
+        "words.trained": memoryview(zlib.compress(_utf8(words), 1)),
     }
 
     def assemble(sections: Sections, **facts: float) -> Segmenter:
@@ -222,7 +223,7 @@ def train(
     else:
         from fastcws.neural.training import train_gcnn
 
-        features = featurize(examples, word_spans, lists, USUAL_COLUMNS, 1 << 62, base_model)
+        features = featurize(examples, word_spans, lists, USUAL_COLUMNS, 1, base_model)
         common["words.trie"] = _flat(features.pack(features.classes))  # for search mode
         del features
         inherited = None if base_model is None else base_model.sections

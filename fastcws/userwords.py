@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
 from fastcws._dictionary import Dictionary
 from fastcws._entries import pack_entries, parse_entries
-from fastcws.files import is_path, name_of, read_lines
+from fastcws.files import name_of, read_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,9 +35,15 @@ def word_entries(words: Words) -> Iterator[Entry]:
         yield word, count
 
 
-def file_entries(paths: Path | Iterable[Path], encoding: str) -> Iterator[Entry]:
-    for path in [paths] if is_path(paths) else paths:
-        yield from parse_entries(read_lines(path, encoding), name_of(path))
+def file_entries(path: Path, encoding: str) -> Iterator[Entry]:
+    return parse_entries(read_lines(path, encoding), name_of(path))
+
+
+def _split_entries(splits: Iterable[Sequence[str]]) -> Iterator[Entry]:
+    for parts in splits:
+        if isinstance(parts, str):
+            raise TypeError(f"a split must be a list of its parts, not the string {parts!r}")
+        yield list(parts), None
 
 
 def pack(
@@ -45,17 +53,9 @@ def pack(
     encoding: str,
 ) -> bytes:
     """Later entries win: files in their order, then `words`, then `splits`."""
-
-    def entries() -> Iterator[Entry]:
-        if dictionary is not None:
-            yield from file_entries(dictionary, encoding)
-        yield from word_entries(words)
-        for parts in splits:
-            if isinstance(parts, str):
-                raise TypeError(f"a split must be a list of its parts, not the string {parts!r}")
-            yield list(parts), None
-
-    return pack_entries(entries())
+    paths = [dictionary] if isinstance(dictionary, str | os.PathLike) else dictionary or []
+    lists = [file_entries(path, encoding) for path in paths]
+    return b"".join(map(pack_entries, [*lists, word_entries(words), _split_entries(splits)]))
 
 
 def add_layer(top: Dictionary, entries: bytes | memoryview) -> Dictionary:

@@ -4,7 +4,10 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport uint32_t
 
 from fastcws._buffer cimport Buffer, release, reserve
-from fastcws._dictionary cimport BANNED, LONGEST_WORD, SPLIT
+from fastcws._dictionary cimport BANNED, GENERAL, LONGEST_WORD, SPLIT
+
+cdef enum:
+    LARGEST_SPECIFIC_LIST = 200_000
 
 cdef frozenset JIEBA_TAGS = frozenset(
     "a ad ag an b c d df dg e eng f g h i j k l m mg mq n ng nr nrfg nrt ns nt nw nx nz o p q r "
@@ -98,12 +101,16 @@ cdef Py_ssize_t append(Buffer* packed, Py_ssize_t size, parts, bint banned) exce
 
 
 def pack_entries(entries):
-    """The buffer that a Dictionary takes, from entries as `parse_entries` yields them."""
+    """What a Dictionary takes, from one list's entries as `parse_entries` yields them."""
     cdef Buffer packed = Buffer(NULL, 0)
-    cdef Py_ssize_t size = 0
+    cdef Py_ssize_t size = 0, at = 0, total = 0
     try:
         for word, count in entries:
             size = append(&packed, size, word if type(word) is list else (word,), count == 0)
+            total += 1
+        while at < size and total > LARGEST_SPECIFIC_LIST:
+            (<uint32_t*>packed.data)[at] |= GENERAL
+            at += 1 + ((<uint32_t*>packed.data)[at] & LONGEST_WORD)
         return PyBytes_FromStringAndSize(<char*>packed.data, size * sizeof(uint32_t))
     finally:
         release(&packed)

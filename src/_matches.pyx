@@ -4,13 +4,14 @@ from libc.stdint cimport uint8_t, uint16_t
 from libc.string cimport memchr, memcpy, memset
 
 from fastcws._decoder cimport CUT, EDGE, FREE, JOIN, LEAN, PADDING, Decoder, Piece
-from fastcws._dictionary cimport BANNED, LONGEST_WORD, SPLIT, Match
+from fastcws._dictionary cimport BANNED, GENERAL, LONGEST_WORD, SPLIT, Match
 
 # What begins at a gap and leads, through further matches if need be, to one of the model's cuts.
 cdef enum:
     LONG_WORD = 1
     INTACT_WORD = 2  # a long word with none of the model's cuts inside
     SINGLE = 4
+    SPANNED = 8  # and whether any match lies across the gap
 
 cdef enum:
     CONTEXT = 8  # characters shown to the model on either side of a banned word
@@ -31,45 +32,71 @@ cdef inline void impose(const Match* match, uint8_t* gaps) noexcept nogil:
         gaps[i] = CUT if match.entry[1 + i - match.start] & SPLIT and gaps[i] != JOIN else JOIN
 
 
+cdef inline void lean(uint8_t* gaps, const Match* match) noexcept nogil:
+    gaps[match.start] = gaps[match.start] or LEAN
+    gaps[match.end] = gaps[match.end] or LEAN
+
+
 cdef void lean_on_edges(const Match* matches, Py_ssize_t count, uint8_t* gaps) noexcept nogil:
-    """Favour a cut at the edges of each match that is not nested in another."""
-    cdef Py_ssize_t m = 0, start, end, reach = 0
-    while m < count:
-        start, end = matches[m].start, 0
-        while m < count and matches[m].start == start:
-            end = end if is_banned(&matches[m]) else matches[m].end
-            m += 1
-        if end > reach:
-            reach = end
-            gaps[start] = gaps[start] or LEAN
-            gaps[end] = gaps[end] or LEAN
+    """Favour a cut at the edges of each match that is not nested in another.
+
+    A general list matches nearly everywhere, so its matches are no evidence of an edge.
+    """
+    cdef Py_ssize_t m, reach = 0
+    cdef const Match* outermost = NULL
+    for m in range(count):
+        if matches[m].entry[0] & (BANNED | GENERAL) or matches[m].end <= reach:
+            continue
+        if outermost != NULL and outermost.start < matches[m].start:
+            lean(gaps, outermost)
+        outermost, reach = &matches[m], matches[m].end
+    if outermost != NULL:
+        lean(gaps, outermost)
 
 
 cdef inline bint leads_on(
     const Match* match, const uint8_t* cuts, const uint8_t* marks
 ) noexcept nogil:
-    """Does another user word follow, so that the edge between them stands?
+    """Does another user word follow, with none across the edge, so that the edge stands?
 
     A big dictionary lists most single characters, so those only count beside an intact word.
     """
     cdef uint8_t following = marks[match.end]
+    if following & SPANNED:
+        return False
     if match.end - match.start == 1:
         return following & INTACT_WORD != 0
     return following & LONG_WORD or following & SINGLE and is_intact(match, cuts)
 
 
-cdef void mark_chains(
+cdef void mark_gaps(
     const Match* matches, Py_ssize_t count, const uint8_t* cuts, uint8_t* marks
 ) noexcept nogil:
     cdef const Match* match
-    cdef Py_ssize_t m
+    cdef Py_ssize_t m, i
+    for m in range(count):
+        match = &matches[m]
+        if not is_banned(match):
+            for i in range(match.start + 1, match.end):
+                marks[i] |= SPANNED
     for m in range(count - 1, -1, -1):
         match = &matches[m]
-        if not is_banned(match) and (cuts[match.end] or leads_on(match, cuts, marks)):
+        if is_banned(match) or is_doubtful(match, cuts, marks):
+            continue
+        if cuts[match.end] or leads_on(match, cuts, marks):
             if match.end - match.start == 1:
                 marks[match.start] |= SINGLE
             else:
                 marks[match.start] |= LONG_WORD | INTACT_WORD * is_intact(match, cuts)
+
+
+cdef inline bint is_doubtful(
+    const Match* match, const uint8_t* cuts, const uint8_t* marks
+) noexcept nogil:
+    """Would a word of a general list join the model's words against another match?"""
+    if not match.entry[0] & GENERAL or not (marks[match.start] | marks[match.end]) & SPANNED:
+        return False
+    return not is_intact(match, cuts)
 
 
 cdef void accept(
@@ -88,10 +115,13 @@ cdef void accept(
             m += 1
             if start < reach or is_banned(match):
                 continue
-            if force or (start == reach or piece.cuts[start]) and piece.cuts[match.end]:
+            if force:
                 direct = match
-            elif (start == reach or piece.cuts[start]) and leads_on(match, piece.cuts, marks):
-                chained = match
+            elif (piece.cuts[start] or start == reach) and not is_doubtful(match, piece.cuts, marks):
+                if piece.cuts[match.end]:
+                    direct = match
+                elif leads_on(match, piece.cuts, marks):
+                    chained = match
         match = direct if direct != NULL else chained
         if match != NULL:
             impose(match, piece.gaps)
@@ -155,7 +185,7 @@ cdef void decode_with_matches(
         for i in range(piece.length):
             gaps[i] = FREE if gaps[i] == LEAN else gaps[i]
         memset(marks, 0, piece.length + 1)
-        mark_chains(matches, count, piece.cuts, marks)
+        mark_gaps(matches, count, piece.cuts, marks)
     accept(piece, matches, count, force, marks)
     decoder.decode(piece)
     split_banned(decoder, piece, matches, count)

@@ -37,15 +37,11 @@ cdef class Perceptron:
     cdef int32_t[:, ::1] gradient
     cdef uint8_t[:, ::1] paths
 
-    def __init__(self, weights, updates, rates, structured, margin, decay, longest_sentence):
+    def __init__(self, weights, updates, rates, structured, margins, decay, longest_sentence):
         planes = len(weights)
         self.weights, self.updates, self.rates = weights, updates, rates
         self.structured, self.bias, self.decay = structured, make_bias(0), decay
-        for before in range(4):
-            for after in range(4):
-                for tag in range(4):
-                    wrong = self.bias.of[before][tag >> 1] or self.bias.of[after][tag & 1]
-                    self.margins[before][after][tag] = margin if wrong else 0
+        self.margins = margins
         self.sums = np.zeros(weights.shape, np.int64)
         self.stamps = np.zeros(len(updates), np.int64)
         self.scores = np.zeros((planes, 4 * (longest_sentence + 5)), np.int32)

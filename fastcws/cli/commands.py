@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 TRAINING_OPTIONS: dict[str, dict[str, tuple[type, str]]] = {
     "perceptrons": {
         "margin": (float, "how far the right answer must lead, in first steps"),
-        "min_count": (int, "drop n-grams seen fewer times"),
+        "crossing_cost": (float, "how many margins a crossing word must lose by"),
+        "min_count": (int, "drop n-grams and words seen fewer times"),
         "prune": (float, "drop n-grams with less effect; 0 keeps all"),
         "max_rows": (int, "keep at most this many n-grams"),
         "crossed": (bool, "cross the features with tag pairs"),
