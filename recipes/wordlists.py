@@ -51,7 +51,11 @@ def cedict_entries() -> list[tuple[str, str, str]]:
 
 
 def lexicons() -> list[dict[str, int]]:
-    return [
-        {word: count for word, count, _ in jieba_entries()},
-        {word: 1 for entry in cedict_entries() for word in entry[:2]},
-    ]
+    """Most long entries are rare phrases, which take a fifth of the space and add nothing."""
+    cedict = {word: 1 for entry in cedict_entries() for word in entry[:2] if len(word) <= 6}
+    jieba = {
+        word: count
+        for word, count, _ in jieba_entries()
+        if len(word) < 4 or (len(word) == 4 and (word in cedict or count > 10))
+    }
+    return [jieba, cedict]
