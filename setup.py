@@ -15,7 +15,7 @@ elif SANITIZE:
     link_args = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     compile_args = ["-O1", "-g1", "-fno-omit-frame-pointer", "-fno-wrapv", *link_args]
 else:
-    compile_args, link_args = ["-O3", "-g0"], []
+    compile_args, link_args = ["-O3", "-g0", *["-fno-plt"] * (sys.platform == "linux")], []
 
 Path("build/cython").mkdir(parents=True, exist_ok=True)
 extensions = [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fastcws import _words
+from fastcws._words import segment
 from fastcws.modelfile import ModelFileError
 from fastcws.segmenter import Segmenter
 
@@ -35,11 +35,6 @@ def _load_bundled() -> Segmenter:
     global _bundled
     _bundled = Segmenter()
     return _bundled
-
-
-def segment(text: str) -> list[str]:
-    """The words of `text`, by the bundled model. They join to `text`, so whitespace is a token."""
-    return _words.segment((_bundled or _load_bundled())._engine, text)
 
 
 def segment_batch(texts: Iterable[str], threads: int | None = None) -> list[list[str]]:

@@ -64,6 +64,9 @@ cdef class Workspace:
     cdef Token* tokens
     cdef uint32_t misses
 
+    cdef Workspace next
+    cdef int depth
+
 
 cdef Workspace borrow()
 cdef int give_back(Workspace work) except -1

@@ -10,14 +10,12 @@ cdef enum:
     KINDS = 2  # the kinds of c[i-1] .. c[i+1], and whether c[i] repeats at i+1 or i+2
     BEGINNING = 3  # length and class of the longest word that begins at i
     ENDING = 4  # length and class of the longest word that ends at i+1
-    SHAPE = 5  # lengths of the longest words that begin at, end at and cover i
-    CONTEXT = 6  # c[i], and whether words begin and end there
-    TRIGRAM = 7  # c[i] c[i+1] c[i+2]
-    SKIP = 8  # c[i] c[i+2], filed as the trigram with EDGE in the middle
+    TRIGRAM = 5  # c[i] c[i+1] c[i+2]
+    SKIP = 6  # c[i] c[i+2], filed as the trigram with EDGE in the middle
 
 cdef enum:
-    USUAL_COLUMNS = 7
-    ALL_COLUMNS = 9
+    USUAL_COLUMNS = 5
+    ALL_COLUMNS = 7
     LANES = 16  # four positions by four tags
 
 
@@ -26,12 +24,11 @@ cdef struct Table:
     const Node* nodes
     const uint8_t* kinds
     int columns
-    size_t weights  # their address, only to prefetch from
-    size_t row_bytes
+    size_t weights  # the address of rows of LANES bytes, only to prefetch from
 
 
 cdef inline size_t extract_scratch_bytes(Py_ssize_t count) noexcept nogil:
-    return 16 * (count + 16)
+    return 8 * count
 
 
 cdef void extract(

@@ -17,7 +17,6 @@ from fastcws.lexicon import FOLDS, Lexicon, WordLists, add_words
 from fastcws.model import Model
 from fastcws.vocabulary import MOST_ROWS, Table, Vocabulary
 
-USUAL_COLUMNS, ALL_COLUMNS = 7, 9
 SEPARATION = 3  # edges between sentences: no feature reaches further
 
 
@@ -66,7 +65,7 @@ def featurize(
 
     vocabulary = Vocabulary(examples.symbol_count)
     ngram_nodes = [vocabulary.add_ngrams(symbols[:-1], symbols[1:])]
-    if columns == ALL_COLUMNS:
+    if columns == _features.ALL_COLUMN_COUNT:
         for middle in symbols[1:-1], np.full(len(symbols) - 2, SYMBOL_EDGE, np.uint16):
             ngram_nodes.append(vocabulary.add_ngrams(symbols[:-2], middle, symbols[2:]))
     word_nodes, usable = add_words(vocabulary, examples.symbols, *word_spans)

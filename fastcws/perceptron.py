@@ -19,12 +19,12 @@ DECAY = 0.05  # of a row's step with each update; see _perceptron.pyx
 SENTENCES_PER_CALL = 20_000  # between two chances to answer Ctrl-C
 
 # For each column of _features.pxd, how fast it learns about the tags at i-1, i, i+1 and i+2.
-DEFAULT_TEMPLATE = "1111 1221 1111 1111 1111 1110 0100"
+DEFAULT_TEMPLATE = "1111 1221 1111 1111 1111"
 TEMPLATES = {
     ("default", True): DEFAULT_TEMPLATE,
     ("default", False): DEFAULT_TEMPLATE,
-    ("source", True): "1110 0110 0000 0000 0000 0000 0000 0000 0010",
-    ("source", False): "1110 0110 0000 0000 0000 0000 0000 0010 0010",
+    ("source", True): "1110 0110 0000 0000 0000 0000 0010",
+    ("source", False): "1110 0110 0000 0000 0000 0010 0010",
 }
 
 

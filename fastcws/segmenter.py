@@ -96,7 +96,7 @@ class Segmenter:
 
     def segment(self, text: str) -> list[str]:
         """The words of `text`. They join to `text`, so whitespace is a token."""
-        return _words.segment(self._engine, text)
+        return _words.words_of(self._engine, text)
 
     def segment_for_search(self, text: str) -> list[str]:
         """The words of `text`, each preceded by the shorter known words inside it."""

@@ -19,9 +19,10 @@ from fastcws import alphabet as alphabets
 from fastcws import perceptron, rawtext, scoring, userwords
 from fastcws._decoder import GAP_CUT, GAP_FREE
 from fastcws._entries import pack_entries
+from fastcws._features import USUAL_COLUMN_COUNT
 from fastcws.corpus import Corpus, Source, code_points, read_corpus
 from fastcws.examples import Examples, Sections
-from fastcws.featurize import USUAL_COLUMNS, featurize
+from fastcws.featurize import featurize
 from fastcws.lexicon import WordLists
 from fastcws.model import ALGORITHMS, PERCEPTRONS, Model
 from fastcws.segmenter import Segmenter
@@ -223,7 +224,7 @@ def train(
     else:
         from fastcws.neural.training import train_gcnn
 
-        features = featurize(examples, word_spans, lists, USUAL_COLUMNS, 1, base_model)
+        features = featurize(examples, word_spans, lists, USUAL_COLUMN_COUNT, 1, base_model)
         common["words.trie"] = _flat(features.pack(features.classes))  # for search mode
         del features
         inherited = None if base_model is None else base_model.sections

@@ -44,17 +44,19 @@ cdef void release_buffers(Workspace work) noexcept:
     release(&work.end_memory)
 
 
-# list.pop and list.append are atomic, so there is no lock to inherit across a fork.
-cdef object idle = []
-cdef object take_idle = idle.pop
+# The head of a stack of idle workspaces. A critical section is the GIL where there is one, so
+# there is no lock to inherit across a fork.
+cdef Workspace idle = Workspace()
 
 
 cdef Workspace borrow():
     cdef Workspace work
-    try:
-        work = <Workspace>take_idle()
-    except IndexError:
-        work = Workspace()
+    with cython.critical_section(idle):
+        work = idle.next
+        if work is not None:
+            idle.next, work.next = work.next, None
+    if work is None:
+        return Workspace()
     work.end_count = 0
     return work
 
@@ -62,8 +64,10 @@ cdef Workspace borrow():
 cdef int give_back(Workspace work) except -1:
     if work.arrays.capacity + work.matches.capacity + work.end_memory.capacity > KEPT_BYTES:
         release_buffers(work)
-    if len(idle) < KEPT_WORKSPACES:
-        idle.append(work)
+    with cython.critical_section(idle):
+        work.depth = 1 if idle.next is None else idle.next.depth + 1
+        if work.depth <= KEPT_WORKSPACES:
+            idle.next, work.next = work, idle.next
     return 0
 
 

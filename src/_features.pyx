@@ -1,7 +1,6 @@
 """Symbols to rows of weights: the one definition of the features, for training and segmenting."""
 
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
-from libc.string cimport memset
 
 from fastcws._buffer cimport Buffer, release, reserve
 from fastcws._decoder cimport EDGE, PADDING
@@ -12,79 +11,87 @@ from fastcws._simd cimport prefetch
 cdef enum:
     KINDS_ROWS = 4
     BEGINNING_ROWS = KINDS_ROWS + 8 * 8 * 8 * 4
-    ENDING_ROWS = BEGINNING_ROWS + 4 * 256
-    SHAPE_ROWS = ENDING_ROWS + 4 * 256
-    SYMBOL_ROWS = SHAPE_ROWS + 128
-    ROWS_PER_SYMBOL = 5  # the unigram, then its four contexts
+    WORD_ROWS = 4 * 256  # (min(length, 5) - 2) * 256 + class; the first is for no word
+    ENDING_ROWS = BEGINNING_ROWS + WORD_ROWS
+    SYMBOL_ROWS = ENDING_ROWS + WORD_ROWS
 
-FIRST_SYMBOL_ROW, SYMBOL_ROW_COUNT, EDGE_PADDING = SYMBOL_ROWS, ROWS_PER_SYMBOL, PADDING
+FIRST_SYMBOL_ROW, EDGE_PADDING = SYMBOL_ROWS, PADDING
+USUAL_COLUMN_COUNT, ALL_COLUMN_COUNT = USUAL_COLUMNS, ALL_COLUMNS
 
 
+# A look-up under way. All are taken one step at a time, so that their cache misses overlap.
 cdef struct Probe:
     uint32_t start
     uint32_t slot
 
 
-# A word's code is (min(length, 5) - 2) << 8 | class, and 0 stands for no word.
-cdef struct Words:
-    uint16_t* beginning  # at i
-    uint16_t* ending  # at i + 1
-    uint8_t* covering  # the size of the longest word with i inside
-
-
-cdef inline uint32_t size_of(uint32_t code) noexcept nogil:
-    """0 for no word, then 1 to 4 for words of 2, 3, 4 and more characters."""
-    return (code + 255) >> 8
-
-
 cpdef uint32_t first_ngram_row(uint32_t symbol_count) noexcept nogil:
-    return SYMBOL_ROWS + ROWS_PER_SYMBOL * symbol_count
+    return SYMBOL_ROWS + symbol_count
+
+
+cdef inline void describe_characters(
+    Table table, const uint16_t* c, Py_ssize_t count, uint32_t* row
+) noexcept nogil:
+    """The features that need no trie. Each bigram's slot waits in its column."""
+    cdef Py_ssize_t i
+    cdef uint32_t first = c[0], second = c[1], third, kinds = 0, slot
+    for i in range(count):
+        third = c[i + 2]
+        slot = bigram_slot(table.roots, first, second)
+        prefetch(&table.nodes[slot])
+        kinds = (kinds << 3 | table.kinds[second]) & 511
+        row[<int>UNIGRAM] = SYMBOL_ROWS + first
+        row[<int>BIGRAM] = slot
+        row[<int>KINDS] = KINDS_ROWS + 4 * kinds + 2 * (first == second) + (first == third)
+        first, second = second, third
+        row += table.columns
 
 
 cdef inline Py_ssize_t find_bigrams(
-    Table table, const uint16_t* c, Py_ssize_t count, uint32_t* rows, Words words, Probe* probes
+    Table table, const uint16_t* c, Py_ssize_t count, uint32_t* row, Probe* probes
 ) noexcept nogil:
     """Look up every bigram, and leave probes for those that may go on. No branch to mispredict."""
-    cdef Py_ssize_t i, alive = 0
-    cdef Node node
-    cdef uint32_t found, value
+    cdef Probe* probe = probes
+    cdef Py_ssize_t i
+    cdef const Node* node
+    cdef uint32_t found, value, third
     for i in range(count):
-        probes[i].slot = bigram_slot(table.roots, c[i], c[i + 1])
-        prefetch(&table.nodes[probes[i].slot])
-    for i in range(count):
-        node = table.nodes[probes[i].slot]
+        node, third = &table.nodes[row[<int>BIGRAM]], c[i + 2]
         found = node.label == c[i + 1]
         value = node.value & -found
-        rows[i * table.columns + BIGRAM] = value >> 8
-        prefetch(<const void*>(table.weights + (value >> 8) * table.row_bytes))
-        words.beginning[i] = words.ending[i] = value & 255
-        probes[alive] = Probe(i, node.base + c[i + 2])
-        alive += found & (node.children >> (c[i + 2] & 15))
-    return alive
+        prefetch(<const void*>(table.weights + (value >> 8) * LANES))
+        row[<int>BIGRAM] = value >> 8
+        row[<int>BEGINNING] = BEGINNING_ROWS + (value & 255)
+        row[<int>ENDING] = ENDING_ROWS + (value & 255)
+        probe[0] = Probe(i, node.base + third)
+        probe += found & (node.children >> (third & 15))
+        row += table.columns
+    return probe - probes
 
 
 cdef inline Py_ssize_t find_words(
-    const Node* nodes, const uint16_t* c, int length, Words words, Probe* probes, Py_ssize_t count
+    Table table, const uint16_t* c, int length, uint32_t* rows, Probe* probes, Py_ssize_t count
 ) noexcept nogil:
     """Follow each probe to `length` symbols. Longer words overwrite shorter ones."""
-    cdef Py_ssize_t p, i, j, alive = 0
-    cdef Node node
-    cdef uint32_t found, code, keep, size = min(length, 5) - 1
+    cdef Probe* probe = probes
+    cdef Py_ssize_t p, i
+    cdef const Node* node
+    cdef uint32_t found, word, following, size = 256 * (min(length, 5) - 2)
+    cdef uint32_t* beginning
+    cdef uint32_t* ending
     for p in range(count):
-        prefetch(&nodes[probes[p].slot])
+        prefetch(&table.nodes[probes[p].slot])
     for p in range(count):
-        i = probes[p].start
-        node = nodes[probes[p].slot]
-        found = node.label == c[i + length - 1]
-        keep = (found & (node.value & 255 != 0)) - 1
-        code = ((size - 1) << 8 | node.value & 255) & ~keep
-        words.beginning[i] = words.beginning[i] & keep | code
-        words.ending[i + length - 2] = words.ending[i + length - 2] & keep | code
-        for j in range(i + 1, i + length - 1):
-            words.covering[j] = words.covering[j] & keep | size & ~keep
-        probes[alive] = Probe(i, node.base + c[i + length])
-        alive += found & (node.children >> (c[i + length] & 15))
-    return alive
+        i, node = probes[p].start, &table.nodes[probes[p].slot]
+        found, following = node.label == c[i + length - 1], c[i + length]
+        word = node.value & 255 & -found
+        beginning = &rows[i * table.columns + BEGINNING]
+        ending = &rows[(i + length - 2) * table.columns + ENDING]
+        beginning[0] ^= (beginning[0] ^ (BEGINNING_ROWS + size + word)) & -<uint32_t>(word != 0)
+        ending[0] ^= (ending[0] ^ (ENDING_ROWS + size + word)) & -<uint32_t>(word != 0)
+        probe[0] = Probe(i, node.base + following)
+        probe += found & (node.children >> (following & 15)) & (following != EDGE)
+    return probe - probes
 
 
 cdef inline uint32_t row_of(
@@ -95,44 +102,30 @@ cdef inline uint32_t row_of(
     return node.value >> 8 if node != NULL else 0
 
 
+cdef inline void extract_usual(
+    Table table, const uint16_t* c, Py_ssize_t count, uint32_t* rows, Probe* probes
+) noexcept nogil:
+    describe_characters(table, c, count, rows)
+    cdef Py_ssize_t alive = find_bigrams(table, c, count, rows, probes)
+    cdef int length = 3
+    while alive and length <= LONGEST_NGRAM:
+        alive = find_words(table, c, length, rows, probes, alive)
+        length += 1
+
+
 cdef void extract(
     const Table* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows, void* scratch
 ) noexcept nogil:
-    """Write `table.columns` rows for each of `count` anchors, the first of which is an EDGE."""
-    cdef Probe* probes = <Probe*>scratch
-    cdef Words words
-    words.beginning = <uint16_t*>(probes + count)
-    words.ending = words.beginning + count
-    words.covering = <uint8_t*>(words.ending + count + LONGEST_NGRAM)
-    memset(words.covering, 0, count + LONGEST_NGRAM)
+    """Write `table.columns` rows for each of `count` anchors, from one EDGE to another.
 
-    cdef Py_ssize_t i, alive = find_bigrams(table[0], c, count, rows, words, probes)
-    cdef int length = 4, columns = table.columns
-    alive = find_words(table.nodes, c, 3, words, probes, alive)
-    while alive and length <= LONGEST_NGRAM:
-        alive = find_words(table.nodes, c, length, words, probes, alive)
-        length += 1
-
-    cdef const uint8_t* kind_of = table.kinds
-    cdef uint32_t* row = rows
-    cdef uint32_t symbol, beginning, ending, begins, ends = 0, kinds = 0
-    for i in range(count):
-        symbol, beginning, ending = c[i], words.beginning[i], words.ending[i]
-        begins = size_of(beginning)
-        kinds = (kinds << 3 | kind_of[c[i + 1]]) & 511
-        row[KINDS] = KINDS_ROWS + 4 * kinds + 2 * (symbol == c[i + 1]) + (symbol == c[i + 2])
-        row[BEGINNING] = BEGINNING_ROWS + beginning
-        row[ENDING] = ENDING_ROWS + ending
-        row[SHAPE] = SHAPE_ROWS + (begins * 5 + ends) * 5 + words.covering[i]
-        row[UNIGRAM] = SYMBOL_ROWS + ROWS_PER_SYMBOL * symbol
-        row[CONTEXT] = SYMBOL_ROWS + ROWS_PER_SYMBOL * symbol + 1 + 2 * (begins > 0) + (ends > 0)
-        ends = size_of(ending)
-        row += columns
-
-    if columns == ALL_COLUMNS:
+    `rows` needs room for one more anchor, which may be overwritten.
+    """
+    cdef Py_ssize_t i
+    extract_usual(table[0], c, count, rows, <Probe*>scratch)
+    if table.columns == ALL_COLUMNS:
         for i in range(count):
-            rows[i * columns + TRIGRAM] = row_of(table, c[i], c[i + 1], c[i + 2])
-            rows[i * columns + SKIP] = row_of(table, c[i], EDGE, c[i + 2])
+            rows[i * ALL_COLUMNS + TRIGRAM] = row_of(table, c[i], c[i + 1], c[i + 2])
+            rows[i * ALL_COLUMNS + SKIP] = row_of(table, c[i], EDGE, c[i + 2])
 
 
 def extract_rows(
@@ -144,7 +137,7 @@ def extract_rows(
     uint32_t[:, ::1] rows,
 ):
     """Fill `rows` from one before each start to each end. EDGE_PADDING follows the last end."""
-    cdef Table table = Table(ngrams.roots, ngrams.nodes, &kinds[0], rows.shape[1], 0, 0)
+    cdef Table table = Table(ngrams.roots, ngrams.nodes, &kinds[0], rows.shape[1], 0)
     cdef Buffer scratch = Buffer(NULL, 0)
     cdef Py_ssize_t s, first, count
     try:

@@ -7,7 +7,7 @@ from libc.string cimport memchr, memset
 import numpy as np
 
 from fastcws._decoder cimport CUT, FREE
-from fastcws._features cimport BIGRAM, CONTEXT, LANES
+from fastcws._features cimport BIGRAM, LANES
 from fastcws._simd cimport prefetch, sum_wide_rows
 from fastcws._viterbi cimport Bias, best_tag, make_bias, viterbi
 
@@ -92,7 +92,6 @@ cdef class Perceptron:
         cdef Py_ssize_t i, columns = self.rates.shape[0]
         for i in range(anchors):
             prefetch(&self.weights[0, rows[i * columns + BIGRAM], 0])
-            prefetch(&self.weights[0, rows[i * columns + CONTEXT], 0])
 
     cdef void score(self, const uint32_t* rows, Py_ssize_t anchors) noexcept nogil:
         cdef Py_ssize_t plane

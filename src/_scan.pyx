@@ -2,7 +2,6 @@
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
-from libc.string cimport memset
 
 from fastcws._addresses cimport Tried, address_end
 from fastcws._characters cimport (
@@ -198,13 +197,10 @@ cdef class Scanner:
         cdef bint mixed = False
         cdef Tried tried = Tried(0, 0)
         cdef Run run
-        for i in range(length):
-            c = text[i]
-            symbols[i] = alphabet[c] if c < 0x10000 else stand_in(class_of[c])
-        i = 0
         while i < length:
             c = text[i]
             kind = class_of[c]
+            symbols[i] = alphabet[c] if c < 0x10000 else stand_in(kind)
             # Nearly all text: Han, and punctuation that is not doubled. HAN | HAN is FREE.
             if (kind | previous) <= last_plain and c * kind != text[i + 1]:
                 gaps[i] = kind | previous
@@ -217,7 +213,10 @@ cdef class Scanner:
                 run = next_run(text, i, length, self.rules, &tried)
                 gaps[i] = between[previous][run.acts_as]
                 mixed |= 1 << previous | 1 << run.acts_as == 1 << HAN | 1 << LETTER
-                memset(gaps + i + 1, JOIN, run.end - i - 1)
+                for i in range(i + 1, run.end):
+                    c = text[i]
+                    symbols[i] = alphabet[c] if c < 0x10000 else stand_in(class_of[c])
+                    gaps[i] = JOIN
                 previous, i = run.acts_as, run.end
         gaps[0] = gaps[length] = CUT
         return mixed

@@ -7,7 +7,7 @@ from fastcws._dictionary cimport BANNED, Match
 from fastcws._engine cimport Engine, Text, Workspace, borrow, give_back, text_of
 from fastcws._ngrams cimport Ngrams, Node, find_bigram, step
 
-from fastcws._words import segment
+from fastcws._words import words_of
 
 
 cdef int append_known(
@@ -71,7 +71,7 @@ def search_tokens(Engine engine not None, Ngrams ngrams not None, text, bint in_
 
 cdef list expand(Engine engine, Ngrams ngrams, text, bint offsets, bint in_bytes):
     """Each word, preceded by the known words inside it; as (word, start, end) if `offsets`."""
-    cdef list words = segment(engine, text), result = [], found = []
+    cdef list words = words_of(engine, text), result = [], found = []
     cdef Workspace work = borrow()
     cdef Py_ssize_t position = 0, start, end
     cdef str word, part

@@ -53,9 +53,7 @@ cdef class Tagger(Decoder):
         ):
             raise ValueError("rows of weights are missing")
         self.ngrams, self.kinds, self.weights = ngrams, kinds, weights
-        self.table = Table(
-            ngrams.roots, ngrams.nodes, &kinds[0], columns, <size_t>&weights[0], LANES
-        )
+        self.table = Table(ngrams.roots, ngrams.nodes, &kinds[0], columns, <size_t>&weights[0])
         self.crossed_weights = &weights[size // 2] if planes == 2 else NULL
         self.bias = make_bias(<long long>margin * LEAN_PERCENT // 100)
         self.structured = structured
@@ -71,7 +69,7 @@ cdef class Tagger(Decoder):
         cdef int16_t* crossed = sums + 4 * (anchors + 3)
         cdef uint32_t* rows = <uint32_t*>(crossed + 4 * (anchors + 3))
         if not piece.scored:
-            extract(&self.table, piece.symbols - 1, anchors, rows, rows + columns * anchors)
+            extract(&self.table, piece.symbols - 1, anchors, rows, rows + columns * (anchors + 1))
             sum_rows(&self.weights[0], rows, columns, anchors, sums)
             if self.crossed_weights != NULL:
                 sum_rows(self.crossed_weights, rows, columns, anchors, crossed)

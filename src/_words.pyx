@@ -98,7 +98,7 @@ cdef inline Token* slot_of(Token* tokens, uint64_t key) noexcept nogil:
     return &tokens[key * 0x9E3779B97F4A7C15ULL >> (64 - TOKEN_BITS)]
 
 
-cpdef list segment(Engine engine, text):
+cpdef list words_of(Engine engine, text):
     cdef Text view = text_of(text, -1)
     cdef Workspace work = borrow()
     if view.length <= TINY:
@@ -109,6 +109,25 @@ cpdef list segment(Engine engine, text):
     words = word_list(work, text, view, work.ends, work.end_count)
     give_back(work)
     return words
+
+
+cdef Engine bundled = None
+
+
+@cython.binding(False)
+def segment(text):
+    """segment(text)\n--\n
+    The words of `text`, by the bundled model. They join to `text`, so whitespace is a token.
+    """
+    # Compiled, because a Python function around it would add a tenth to a short query.
+    global bundled
+    if bundled is None:
+        from fastcws import Segmenter
+        engine = Segmenter()._engine
+        with cython.critical_section(Segmenter):
+            if bundled is None:
+                bundled = engine
+    return words_of(bundled, text)
 
 
 cdef inline tuple token(object word, object start, object end):
@@ -138,7 +157,7 @@ cdef list with_offsets(list words, bint in_bytes):
 
 
 def tokenize(Engine engine not None, text, bint in_bytes):
-    return with_offsets(segment(engine, text), in_bytes)
+    return with_offsets(words_of(engine, text), in_bytes)
 
 
 def cut_at(text, const uint8_t[::1] cuts):

@@ -93,8 +93,8 @@ fastcws_sum_columns_avx2(const int8_t *weights, const uint32_t *rows, int column
 __attribute__((target("avx2"))) static inline void
 fastcws_sum_rows_avx2(const int8_t *weights, const uint32_t *rows, int columns, ptrdiff_t count,
                       int16_t *sums) {
-    if (columns == 7) /* the usual count, as a constant to unroll by */
-        fastcws_sum_columns_avx2(weights, rows, 7, count, sums);
+    if (columns == 5) /* the usual count, as a constant to unroll by */
+        fastcws_sum_columns_avx2(weights, rows, 5, count, sums);
     else
         fastcws_sum_columns_avx2(weights, rows, columns, count, sums);
 }

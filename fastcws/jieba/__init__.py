@@ -114,7 +114,7 @@ class Tokenizer:
         text = sentence if type(sentence) is str else _as_text(sentence)
         if cut_all:
             return _all_words(self.segmenter, text)
-        return _words.segment(self.segmenter._engine, text)
+        return _words.words_of(self.segmenter._engine, text)
 
     def cut(
         self,
