@@ -1,7 +1,8 @@
 """Rows of UTF-8 in Arrow's layout to the byte offsets of their words."""
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from fastcws._buffer cimport Buffer, release, reserve
 from fastcws._engine cimport Engine, Text, Workspace, borrow, give_back
@@ -10,10 +11,25 @@ ctypedef fused offset:
     int32_t
     int64_t
 
+cdef enum:
+    NOT_THREE_BYTES = 1 | 1 << (0xD800 >> 11)  # by c >> 11: overlong forms and surrogates
+
 
 cdef inline uint32_t payload(uint32_t byte) noexcept nogil:
     """The six bits of a continuation byte; above 63 for any other byte."""
     return byte ^ 0x80
+
+
+cdef inline bint decode_pair(const uint8_t* data, uint32_t* text) noexcept nogil:
+    """Decode two characters if each has three bytes, as Chinese ones do. Reads eight bytes."""
+    cdef uint64_t pair, both = 0x100000001ULL  # a character in each half
+    memcpy(&pair, data, 8)
+    if pair & 0xC0C0F0C0C0F0ULL != 0x8080E08080E0ULL:
+        return False
+    pair = pair & 0xFFFFFF | pair >> 24 << 32
+    pair = (pair & 15 * both) << 12 | pair >> 2 & 0xFC0 * both | pair >> 16 & 63 * both
+    memcpy(text, &pair, 8)
+    return not (NOT_THREE_BYTES >> (pair >> 11 & 31) | NOT_THREE_BYTES >> (pair >> 43)) & 1
 
 
 cdef inline Py_ssize_t decode(
@@ -23,11 +39,14 @@ cdef inline Py_ssize_t decode(
     cdef Py_ssize_t at = 0, length = 0
     cdef uint32_t c, second, third, fourth
     while at < size:
+        while at + 8 <= size and decode_pair(data + at, text + length):
+            starts[length], starts[length + 1] = at, at + 3
+            at, length = at + 6, length + 2
         c, starts[length] = data[at], at
         if c >> 4 == 0xE and at + 3 <= size:
             second, third = payload(data[at + 1]), payload(data[at + 2])
             c = (c & 15) << 12 | second << 6 | third
-            if (second | third) > 63 or c < 0x800 or 0xD800 <= c < 0xE000:
+            if (second | third) >> 6 | NOT_THREE_BYTES >> (c >> 11) & 1:
                 return -1
             at += 3
         elif c < 0x80:
@@ -64,19 +83,21 @@ def word_ends(
     cdef uint32_t* text
     cdef uint32_t* starts
     cdef offset* row_ends
+    cdef offset start, stop
     cdef Workspace work = borrow()
     try:
         with nogil:
             for row in range(row_count):
-                if not 0 <= rows[row] <= rows[row + 1] <= data.shape[0]:
+                start, stop = rows[row], rows[row + 1]
+                if not 0 <= start <= stop <= data.shape[0]:
                     raise ValueError(f"the offsets of row {first_row + row} are corrupt")
-                size = rows[row + 1] - rows[row]
+                size = stop - start
                 if size >= 0x7FFFFFFF:
                     raise ValueError(f"row {first_row + row} must be shorter than 2**31 - 1 bytes")
                 reserve(&characters, 2 * (size + 1) * sizeof(uint32_t))
                 text = <uint32_t*>characters.data
                 starts = text + size + 1
-                length = decode(&data[rows[row]], size, text, starts)
+                length = decode(&data[start], size, text, starts)
                 if length < 0:
                     raise ValueError(f"row {first_row + row} is not valid UTF-8")
                 work.end_count = 0
@@ -84,7 +105,7 @@ def word_ends(
                 reserve(&ends, (total + work.end_count + 1) * sizeof(offset))
                 row_ends = <offset*>ends.data + total
                 for i in range(work.end_count):
-                    row_ends[i] = rows[row] + <offset>starts[work.ends[i]]
+                    row_ends[i] = start + <offset>starts[work.ends[i]]
                 count[row] = <offset>work.end_count
                 total += work.end_count
         give_back(work)

@@ -82,11 +82,13 @@ def test_bytes_behind_a_null_are_ignored_and_the_result_can_be_written():
     assert pq.read_table(file)["words"].to_pylist() == [["ab"], None, ["cd"]]
 
 
-def test_utf8_is_judged_as_python_judges_it():
+@pytest.mark.parametrize(("before", "after"), [("", ""), ("", "今天"), ("我", "今天")])
+def test_utf8_is_judged_as_python_judges_it(before, after):
     leads = b"\x7f\x80\xc1\xc2\xdf\xe0\xe1\xed\xef\xf0\xf4\xf5\xf8"
     seconds, others = b"\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0", b"\x7f\x80\xbf\xc0"
     sequences = map(bytes, itertools.product(leads, seconds, others, others))
-    for data in sorted({sequence[:size] for sequence in sequences for size in range(1, 5)}):
+    for part in sorted({sequence[:size] for sequence in sequences for size in range(1, 5)}):
+        data = before.encode() + part + after.encode()
         # The bytes after the row would complete a character that it cuts short.
         column = unchecked(data + b"\x80\x80\x80", [0, len(data), len(data) + 3])[:1]
         try:
