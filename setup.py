@@ -18,6 +18,12 @@ else:
     compile_args, link_args = ["-O3", "-g0", *["-fno-plt"] * (sys.platform == "linux")], []
 
 Path("build/cython").mkdir(parents=True, exist_ok=True)
+# Cython notices a change to a kernel's own .pxd only if the two are in one folder.
+for declarations in Path("fastcws").glob("_*.pxd"):
+    generated = Path(f"build/cython/src/{declarations.stem}.c")
+    if generated.exists() and generated.stat().st_mtime < declarations.stat().st_mtime:
+        generated.unlink()
+
 extensions = [
     Extension(
         f"fastcws.{source.stem}",

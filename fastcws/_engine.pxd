@@ -37,7 +37,7 @@ cdef inline Text text_of(object text, Py_ssize_t position) except *:
 
 
 cdef enum:
-    TOKEN_BITS = 13
+    TOKEN_BITS = 15
     CACHED_TOKENS = 1 << TOKEN_BITS
     TINY = 128  # a text up to this long is not worth releasing the GIL for
 

@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+from libc.string cimport memset
 
 from fastcws._addresses cimport Tried, address_end
 from fastcws._characters cimport (
@@ -30,6 +31,7 @@ from fastcws._decoder cimport CUT, FREE, JOIN
 cdef const uint8_t* classes = character_classes()
 
 cdef enum:
+    BLOCK = 256
     ZERO_WIDTH_JOINER = 0x200D
     EMOJI_STYLE = 0xFE0F
     KEYCAP = 0x20E3
@@ -174,6 +176,24 @@ cdef Run next_run(
     return run
 
 
+cdef inline Py_ssize_t look_up(
+    const uint16_t* alphabet,
+    const uint32_t* text,
+    Py_ssize_t length,
+    uint16_t* symbols,
+    uint8_t* offsets,
+) noexcept nogil:
+    """Write the symbols; list and count the characters that are not common Han."""
+    cdef Py_ssize_t i, count = 0
+    cdef uint32_t c
+    for i in range(length):
+        c = text[i]
+        symbols[i] = alphabet[c & 0xFFFF]
+        offsets[count] = i
+        count += <uint32_t>(c - 0x4E00) >= 0xA000 - 0x4E00
+    return count
+
+
 @cython.final
 cdef class Scanner:
     def __init__(self, const uint16_t[::1] alphabet, Py_ssize_t symbol_count, bint rules):
@@ -189,35 +209,41 @@ cdef class Scanner:
         self, const uint32_t* text, Py_ssize_t length, uint16_t* symbols, uint8_t* gaps
     ) noexcept nogil:
         """Fill `length` symbols and one more gaps. Return whether letters touch Han anywhere."""
-        cdef const uint16_t* alphabet = self.alphabet
-        cdef const uint8_t* class_of = classes
-        cdef Py_ssize_t i = 0
+        cdef uint8_t[BLOCK] offsets
+        cdef Py_ssize_t i, k, block = 0, count
         cdef uint32_t c
-        cdef uint8_t kind, previous = PUNCTUATION, last_plain = PUNCTUATION if self.rules else HAN
-        cdef bint mixed = False
+        cdef uint8_t kind, previous
+        cdef bint mixed = False, rules = self.rules
         cdef Tried tried = Tried(0, 0)
-        cdef Run run
-        while i < length:
-            c = text[i]
-            kind = class_of[c]
-            symbols[i] = alphabet[c] if c < 0x10000 else stand_in(kind)
-            # Nearly all text: Han, and punctuation that is not doubled. HAN | HAN is FREE.
-            if (kind | previous) <= last_plain and c * kind != text[i + 1]:
-                gaps[i] = kind | previous
-                previous = kind
-                i += 1
-            elif kind == EXTEND and i and previous != CONTROL:
-                gaps[i] = JOIN
-                i += 1
-            else:
-                run = next_run(text, i, length, self.rules, &tried)
-                gaps[i] = between[previous][run.acts_as]
-                mixed |= 1 << previous | 1 << run.acts_as == 1 << HAN | 1 << LETTER
-                for i in range(i + 1, run.end):
-                    c = text[i]
-                    symbols[i] = alphabet[c] if c < 0x10000 else stand_in(class_of[c])
-                    gaps[i] = JOIN
-                previous, i = run.acts_as, run.end
+        cdef Run run = Run(0, CONTROL)
+        memset(gaps, FREE, length)
+        while block < length:
+            # Between common Han there is nothing to do, so only the other characters are visited.
+            count = min(length - block, <Py_ssize_t>BLOCK)
+            count = look_up(self.alphabet, text + block, count, symbols + block, offsets)
+            for k in range(count):
+                i = block + offsets[k]
+                c = text[i]
+                kind = classes[c]
+                if c > 0xFFFF:
+                    symbols[i] = stand_in(kind)
+                if i < run.end:
+                    continue
+                if kind == PUNCTUATION and rules and c != text[i + 1]:
+                    gaps[i] = gaps[i + 1] = CUT
+                    run = Run(i + 1, PUNCTUATION)
+                    continue
+                previous = run.acts_as if i == run.end else HAN
+                if kind == EXTEND and previous != CONTROL:
+                    run, gaps[i] = Run(i + 1, previous), JOIN
+                else:
+                    run = next_run(text, i, length, rules, &tried)
+                    gaps[i] = between[previous][run.acts_as]
+                    memset(gaps + i + 1, JOIN, run.end - i - 1)
+                gaps[run.end] = between[run.acts_as][<int>HAN]
+                if run.acts_as == LETTER:
+                    mixed |= previous == HAN or class_at(text, run.end, length) == HAN
+            block += BLOCK
         gaps[0] = gaps[length] = CUT
         return mixed
 
