@@ -7,7 +7,7 @@ from fastcws._buffer cimport Buffer, release, reserve
 from fastcws._dictionary cimport BANNED, GENERAL, LONGEST_WORD, SPLIT
 
 cdef enum:
-    LARGEST_SPECIFIC_LIST = 200_000
+    LARGEST_SPECIFIC_LIST = 100_000
 
 cdef frozenset JIEBA_TAGS = frozenset(
     "a ad ag an b c d df dg e eng f g h i j k l m mg mq n ng nr nrfg nrt ns nt nw nx nz o p q r "

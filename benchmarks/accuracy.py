@@ -1,0 +1,175 @@
+"""Print the accuracy tables of the manual, as Markdown.
+
+python benchmarks/accuracy.py DATA [TABLE ...]
+
+docs/performance.md describes the DATA folder. The tables are: perceptrons steps rules bundled
+dictionaries adapting.
+"""
+
+from __future__ import annotations
+
+import argparse
+import time
+from collections.abc import Callable, Iterator
+from importlib.resources import files
+from pathlib import Path
+from statistics import fmean
+
+from peers import load_peers
+
+import fastcws
+from fastcws import scoring
+from fastcws.corpus import read_corpus
+from fastcws.files import read_lines
+
+JIEBA_DICTIONARY = str(files("jieba") / "dict.txt")
+TEST_SETS = {"PKU": "pku", "MSR": "msr", "AS": "as", "CityU": "cityu", "CTB6": "ctb6", "ZX": "zx"}
+Rows = Iterator[list[str]]
+
+
+class Data:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def __getitem__(self, name: str) -> Path:
+        return self.folder / "research" / f"{name}.txt"
+
+    def lines(self, name: str) -> list[str]:
+        return list(read_lines(self[name]))
+
+    def f1(self, segmenter: fastcws.Segmenter, corpus: str) -> str:
+        return f"{100 * fastcws.evaluate(segmenter, self[corpus + '-test']).f1:.2f}"
+
+    def trained_f1(self, **options: object) -> list[str]:
+        return [self.f1(fastcws.train(self[f"{c}-train"], **options), c) for c in ("pku", "ctb6")]
+
+
+def six_sets(data: Data, cut: Callable[[str], list[str]]) -> list[str]:
+    """F1 / crossing words on each test set, and their means."""
+    figures = []
+    for corpus in TEST_SETS.values():
+        gold = read_corpus(data[f"{corpus}-test"])
+        score = scoring.compare(gold, read_corpus(map(cut, gold.sentences()), "plain"), None)
+        figures.append((100 * score.f1, score.crossing))
+    figures.append(tuple(map(fmean, zip(*figures, strict=True))))
+    return [f"{f1:.2f} / {crossing:.2f}" for f1, crossing in figures]
+
+
+def perceptrons(data: Data) -> Rows:
+    yield ["Settings", "PKU", "CTB6"]
+    yield ["Structured, defaults", *data.trained_f1()]
+    yield ["With jieba's dictionary as lexicon", *data.trained_f1(lexicon=JIEBA_DICTIONARY)]
+    yield ["Unstructured", *data.trained_f1(algorithm="unstructured")]
+
+
+def steps(data: Data) -> Rows:
+    yield ["Each row adds to the one above", "PKU", "CTB6", "Seconds on PKU", "MB"]
+    options: dict[str, object] = {}
+    source = {"templates": "source", "average": False, "epochs": 1, "prune": 0}
+    for name, change in [
+        ("Unstructured, character n-grams, one epoch", source | {"algorithm": "unstructured"}),
+        ("Averaging", {"average": True}),
+        ("Ten epochs", {"epochs": 10}),
+        ("Viterbi, without the trigram", {"algorithm": "structured"}),
+        ("Crossed with tag pairs", {"crossed": True}),
+        ("Our window and character kinds", {"templates": "default", "corpus_words": False}),
+        ("The corpus's words as a lexicon", {"corpus_words": True}),
+        ("Not crossed", {"crossed": False}),
+        ("Pruning (the defaults)", {"prune": 0.1}),
+        ("jieba's dictionary too", {"lexicon": JIEBA_DICTIONARY}),
+    ]:
+        options |= change
+        began = time.perf_counter()
+        model = fastcws.train(data["pku-train"], **options)
+        seconds, size = time.perf_counter() - began, model.info()["bytes"] / 1e6
+        ctb6 = data.f1(fastcws.train(data["ctb6-train"], **options), "ctb6")
+        yield [name, data.f1(model, "pku"), ctb6, f"{seconds:.1f}", f"{size:.1f}"]
+
+
+def unquantised_f1(data: Data, corpus: str) -> str:
+    """Decode with the trainer's own averaged weights, in NumPy."""
+    import numpy as np
+
+    from fastcws import _features, _viterbi, alphabet, perceptron
+
+    kept, compile_weights = {}, perceptron.compile_weights
+
+    def keep_weights(weights, *rest):
+        kept["weights"] = weights[0].copy()
+        return compile_weights(weights, *rest)
+
+    perceptron.compile_weights = keep_weights
+    try:
+        segmenter = fastcws.train(data[f"{corpus}-train"], prune=0)
+    finally:
+        perceptron.compile_weights = compile_weights
+    model, gold, predicted = segmenter._model, read_corpus(data[f"{corpus}-test"]), []
+    kinds = alphabet.kinds_of_symbols(np.asarray(model.alphabet))
+    for text in gold.sentences():
+        symbols, gaps = segmenter._engine.constraints(text)
+        size, rows = len(text), np.zeros((len(text) + 3, _features.USUAL_COLUMN_COUNT), np.uint32)
+        padded = np.pad(symbols, (1, _features.EDGE_PADDING))
+        _features.extract_rows(model.ngrams, kinds, padded, *np.array([[1], [size + 1]]), rows)
+        cells = np.pad(kept["weights"][rows[:-1]].sum(axis=1), ((1, 0), (0, 0))).reshape(-1, 4, 4)
+        scores = sum(cells[3 - cell : 3 - cell + size, cell] for cell in range(4))
+        _, cuts = _viterbi.best_path(np.rint(scores)[None].astype(np.int32), gaps, 0)
+        predicted.append(fastcws._words.cut_at(text, bytes(cuts)))
+    return f"{100 * scoring.compare(gold, read_corpus(predicted), None).f1:.2f}"
+
+
+def rules(data: Data) -> Rows:
+    yield ["Settings", "PKU", "CTB6"]
+    yield ["Defaults", *data.trained_f1()]
+    yield ["Neither pruned nor quantised", *(unquantised_f1(data, c) for c in ("pku", "ctb6"))]
+    yield ["Rules off", *data.trained_f1(rules=False)]
+
+
+def bundled(data: Data) -> Rows:
+    yield ["", *TEST_SETS, "Mean"]
+    for name, cut in load_peers().items():
+        yield [name, *six_sets(data, cut)]
+
+
+def dictionaries(data: Data) -> Rows:
+    yield ["User dictionary", *TEST_SETS, "Mean"]
+    thuocl = data.folder / "lexicons" / "thuocl.tsv"
+    for name, path in {"None": None, "THUOCL": thuocl, "jieba's": JIEBA_DICTIONARY}.items():
+        yield [name, *six_sets(data, fastcws.Segmenter(dictionary=path).segment)]
+
+
+def adapting(data: Data) -> Rows:
+    yield ["Method", "Scored on", "F1 before", "F1 after"]
+    base = fastcws.Segmenter()
+    for corpus, tests in ("zx", ("zx", "ctb6")), ("pku", ("pku",)):
+        tuned = fastcws.train(data.lines(f"{corpus}-train")[:500], base=base)
+        for test in tests:
+            method = f"Fine-tuning on 500 lines of {corpus.upper()}"
+            yield [method, test.upper(), data.f1(base, test), data.f1(tuned, test)]
+    novel = data.lines("zx-train") + data.lines("zx-dev")
+    raw = [line.replace(" ", "") for line in novel]
+    plain, informed = (fastcws.train(data["ctb6-train"], raw=text) for text in (None, raw))
+    yield ["Training on CTB6, with raw ZX", "ZX", data.f1(plain, "zx"), data.f1(informed, "zx")]
+    found = fastcws.discover(raw, top=50)
+    gold_words = set(" ".join(novel).split())
+    method = f"The top 50 new words in raw ZX ({sum(w in gold_words for w, _ in found)} are gold)"
+    yield [method, "ZX", data.f1(base, "zx"), data.f1(base.with_words(found), "zx")]
+
+
+TABLES = {t.__name__: t for t in (perceptrons, steps, rules, bundled, dictionaries, adapting)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help=" ".join(TABLES))
+    arguments = parser.parse_args()
+    for name in arguments.tables or TABLES:
+        print(f"\n## {name}\n")
+        for number, row in enumerate(TABLES[name](Data(arguments.data))):
+            print("| " + " | ".join(row) + " |", flush=True)
+            if number == 0:
+                print("|---" * len(row) + "|")
+
+
+if __name__ == "__main__":
+    main()
