@@ -1,0 +1,38 @@
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+
+from fastcws._trie cimport Trie
+
+
+cdef enum:
+    MAX_COMPOSED = 8  # the most characters that one network can combine
+    MAX_UNITS = 20  # the longest candidate; a must-not-cut run is one unit
+    GRADES = 26  # how often and how reliably a string was a word in training; 0 is never
+
+# Dropout: how much the vocabulary tells of a word.
+cdef enum:
+    HIDDEN = 0
+    GRADE_ONLY = 1
+    WHOLE = 2
+
+
+# Everything that the network knows of a candidate.
+cdef struct Word:
+    int32_t length  # how many of `characters` are set
+    int32_t kind  # a row of kind_vectors
+    int32_t vector  # a row of word_vectors; 0 for none
+    int32_t characters[MAX_COMPOSED]  # rows of embeddings
+
+
+cdef class Vocabulary:
+    cdef Trie words  # spelt backwards, since the search looks back from a word's end
+    cdef Trie bigrams
+    cdef Py_ssize_t longest
+    cdef const int32_t[::1] character_rows
+    cdef const uint8_t[:, ::1] grades  # by fold and node
+    cdef const int32_t[::1] vector_rows  # by node
+    cdef const uint8_t[::1] visibility  # by node, or None
+
+    cdef int grade(self, uint32_t node, Py_ssize_t fold) noexcept nogil
+    cdef void describe(
+        self, Word* word, const uint16_t* symbols, Py_ssize_t length, uint32_t node, Py_ssize_t fold
+    ) noexcept nogil

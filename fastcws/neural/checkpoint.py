@@ -1,0 +1,55 @@
+"""Saves training's whole state between epochs."""
+
+from __future__ import annotations
+
+import os
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fastcws.neural.network import Weights
+from fastcws.neural.optimizer import Optimizer
+
+
+class Checkpoint:
+    """`fingerprint` stands for everything else that decides the course of training."""
+
+    def __init__(
+        self, path: str | os.PathLike[str], fingerprint: str, optimizer: Optimizer
+    ) -> None:
+        self._path, self._fingerprint = Path(path), fingerprint
+        self._state: Weights = {
+            f"{group}.{name}": matrix
+            for group in ("weights", "means", "squares")
+            for name, matrix in getattr(optimizer, group).items()
+        }
+
+    def save(self, epoch: int) -> None:
+        arrays: dict[str, Any] = {"fingerprint": self._fingerprint, "epoch": epoch, **self._state}
+        draft = self._path.with_name(f"{self._path.name}.{os.getpid()}.tmp")
+        try:
+            with draft.open("wb") as file:
+                np.savez(file, **arrays)
+            draft.replace(self._path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def resume(self) -> int:
+        """Restore the optimizer and return the number of finished epochs; 0 for a new file."""
+        if not self._path.exists():
+            self.save(0)  # an unwritable path should fail now, not after an epoch
+            return 0
+        try:
+            with self._path.open("rb") as file, np.lib.npyio.NpzFile(file) as saved:
+                if str(saved["fingerprint"]) == self._fingerprint:
+                    for name, matrix in self._state.items():
+                        matrix[:] = saved[name]
+                    return int(saved["epoch"])
+        except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
+            raise ValueError(f"{self._path} is not a training checkpoint, or is damaged") from None
+        raise ValueError(
+            f"{self._path} is a checkpoint for another corpus or other options; "
+            "delete it or choose another path"
+        )

@@ -1,0 +1,214 @@
+"""Indexes training text: its parts, and the characters, bigrams and words worth knowing.
+
+A model trained with every word of its corpus in the vocabulary would never meet a new word. So the
+corpus is cut into folds, and each fold is told only what the others say of a word.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastcws._decoder import (
+    GAP_CUT,
+    GAP_FREE,
+    GAP_JOIN,
+    RESERVED_SYMBOLS,
+    SYMBOL_EDGE,
+    SYMBOL_UNKNOWN_HAN,
+    SYMBOL_UNKNOWN_OTHER,
+)
+from fastcws._gcnn import CONTEXT_WINDOW
+from fastcws._trie import Trie
+from fastcws._vocabulary import LONGEST_CANDIDATE, find_words
+from fastcws.examples import Examples
+from fastcws.neural.model import Inventory, add_backwards
+
+Indices = NDArray[np.int64]
+
+FOLDS = 10
+PART_LENGTH = 128  # a longer stretch without punctuation is split at a true cut
+LEAST_CHARACTER_COUNT = 3
+LEAST_VECTOR_COUNT = 5
+COUNT_STEPS = (2, 3, 5, 16)
+RELIABILITY_STEPS = (0.05, 0.2, 0.5, 0.8)
+LONGEST_DOUBTFUL = 4  # a longer word is taken to be a word wherever it occurs
+REACH = CONTEXT_WINDOW // 2
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Parts end to end."""
+
+    symbols: NDArray[np.uint16]
+    rules: NDArray[np.uint8]
+    gold: NDArray[np.uint8]
+    folds: NDArray[np.uint8]
+    starts: Indices
+    """Of each part, and the end of the last."""
+    windows: NDArray[np.int32]
+    """The embedding rows around each character."""
+    bigrams: NDArray[np.int32]
+
+
+class Corpus:
+    """The inventory extends that of `base`, whose rows keep their numbers."""
+
+    def __init__(
+        self, examples: Examples, base: Inventory | None, *, words: bool, bigrams: bool
+    ) -> None:
+        base = base or _empty_inventory()
+        self._examples = examples
+        bounds = _part_bounds(examples)
+        length = len(examples.symbols)
+        self._folds = np.repeat((bounds[:-1] * FOLDS // length).astype(np.uint8), np.diff(bounds))
+        open_gaps = examples.rules[:-1] != GAP_JOIN
+        open_gaps[bounds[:-1]] = False
+        teaches = np.logical_or.reduceat(open_gaps & (examples.gold[:-1] != GAP_FREE), bounds[:-1])
+        self._starts, self._ends = bounds[:-1][teaches], bounds[1:][teaches]
+
+        # With edge marks around each sentence, a character's window is a plain slice.
+        sizes = np.diff(examples.starts)
+        self._places = np.arange(length) + REACH * np.repeat(np.arange(1, len(sizes) + 1), sizes)
+        padded = np.full(length + REACH * (len(sizes) + 1), SYMBOL_EDGE, np.uint16)
+        padded[self._places] = examples.symbols
+        character_rows = _character_rows(examples, base.character_rows)
+        self._padded_rows = character_rows[padded]
+        pairs, self._padded_bigrams = base.bigrams, np.zeros(len(padded), np.int32)
+        if bigrams:
+            pairs, self._padded_bigrams = _index_bigrams(padded, base.bigrams)
+
+        starts, ends = _gold_words(examples.gold)
+        if not words:
+            starts, ends = starts[:0], ends[:0]
+        self.inventory = Inventory(character_rows, pairs, *self._index_words(starts, ends, base))
+
+    def __len__(self) -> int:
+        """The number of parts that have something to teach."""
+        return len(self._starts)
+
+    def batch(self, parts: Indices) -> Batch:
+        positions, starts = _gather(self._starts[parts], self._ends[parts])
+        cut = np.uint8(GAP_CUT)
+        rules = np.append(self._examples.rules[positions], cut)
+        gold = np.append(self._examples.gold[positions], cut)
+        rules[starts] = gold[starts] = cut
+        windows = self._places[positions, None] + np.arange(-REACH, REACH + 1)
+        return Batch(
+            self._examples.symbols[positions],
+            rules,
+            gold,
+            self._folds[positions],
+            starts,
+            self._padded_rows[windows],
+            self._padded_bigrams[windows[:, :-1]],
+        )
+
+    def _index_words(
+        self, starts: Indices, ends: Indices, base: Inventory
+    ) -> tuple[NDArray[np.uint16], NDArray[np.uint8], NDArray[np.uint8], NDArray[np.int32]]:
+        """Set `words`, `grades` and `vector_rows`; return the inventory's fields for words."""
+        symbols = self._examples.symbols
+        self.words = Trie()
+        known = add_backwards(self.words, base.spellings, *base.spans())
+        nodes = add_backwards(self.words, symbols, starts, ends)
+        as_word = self._count_by_fold(nodes, starts)
+        as_string = np.zeros_like(as_word)
+        labelled = np.flatnonzero(self._examples.gold[:-1] != GAP_FREE)
+        for length in range(1, LONGEST_DOUBTFUL + 1):
+            places = labelled[labelled + length <= len(symbols)]
+            found = find_words(self.words, symbols, places, places + length)
+            as_string += self._count_by_fold(found, places)
+        word_counts, string_counts = as_word.sum(0), as_string.sum(0)
+        self.grades = _grade(word_counts - as_word, string_counts - as_string)
+        self.grades[:, known] = base.grades
+
+        listed, first = np.unique(nodes, return_index=True)
+        order = np.argsort(-word_counts[listed], kind="stable")
+        order = order[~np.isin(listed[order], known)]
+        new, first = listed[order], first[order]
+        self.vector_rows = np.zeros(self.words.size, np.int32)
+        self.vector_rows[known] = base.vector_rows
+        frequent = (word_counts >= LEAST_VECTOR_COUNT) & self.grades.all(0)
+        lacking = np.flatnonzero(frequent & (self.vector_rows == 0))
+        self.vector_rows[lacking] = self.vector_rows.max() + 1 + np.arange(len(lacking))
+        return (
+            np.append(base.spellings, symbols[_gather(starts[first], ends[first])[0]]),
+            np.append(base.lengths, (ends[first] - starts[first]).astype(np.uint8)),
+            np.append(base.grades, _grade(word_counts[new], string_counts[new])),
+            self.vector_rows[np.append(known, new)],
+        )
+
+    def _count_by_fold(self, nodes: NDArray[np.uint32], starts: Indices) -> Indices:
+        cells = self._folds[starts].astype(np.int64) * self.words.size + nodes
+        return np.bincount(cells, minlength=FOLDS * self.words.size).reshape(FOLDS, -1)
+
+
+def _empty_inventory() -> Inventory:
+    symbols, small = np.empty(0, np.uint16), np.empty(0, np.uint8)
+    reserved = np.arange(RESERVED_SYMBOLS, dtype=np.int32)
+    return Inventory(reserved, symbols.reshape(0, 2), symbols, small, small, reserved[:0])
+
+
+def _gather(starts: Indices, ends: Indices) -> tuple[Indices, Indices]:
+    """The positions in all the spans, and the bounds of the spans among them."""
+    bounds = np.append(0, np.cumsum(ends - starts))
+    return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], ends - starts), bounds
+
+
+def _part_bounds(examples: Examples) -> Indices:
+    is_bound = examples.rules == GAP_CUT
+    is_bound[examples.starts] = True
+    cuts = np.flatnonzero(is_bound | (examples.gold == GAP_CUT))
+    stretch = (cuts - np.maximum.accumulate(np.where(is_bound[cuts], cuts, 0))) // PART_LENGTH
+    is_bound[cuts[1:][np.diff(stretch) > 0]] = True
+    return np.flatnonzero(is_bound)
+
+
+def _gold_words(gold: NDArray[np.uint8]) -> tuple[Indices, Indices]:
+    """The spans that are surely words, and short enough to list."""
+    gaps = np.flatnonzero(gold != GAP_JOIN)
+    starts, ends = gaps[:-1], gaps[1:]
+    sure = (gold[starts] == GAP_CUT) & (gold[ends] == GAP_CUT)
+    sure &= ends - starts <= LONGEST_CANDIDATE
+    return starts[sure], ends[sure]
+
+
+def _grade(as_word: Indices, as_string: Indices) -> NDArray[np.uint8]:
+    """Combine how often a string was a word with the share of its occurrences that this is."""
+    reliability = np.digitize(as_word / np.maximum(as_string, 1), RELIABILITY_STEPS)
+    grades = 1 + np.digitize(as_word, COUNT_STEPS) * (len(RELIABILITY_STEPS) + 1) + reliability
+    return np.where(as_word > 0, grades, 0).astype(np.uint8)
+
+
+def _character_rows(examples: Examples, known: NDArray[np.int32]) -> NDArray[np.int32]:
+    rows = np.full(examples.symbol_count, SYMBOL_UNKNOWN_OTHER, np.int32)
+    rows[examples.alphabet[0x3400:0xA000]] = SYMBOL_UNKNOWN_HAN
+    rows[: len(known)] = known
+    frequent = np.bincount(examples.symbols, minlength=len(rows)) >= LEAST_CHARACTER_COUNT
+    frequent[:RESERVED_SYMBOLS] = False
+    new = np.flatnonzero(frequent & (rows < RESERVED_SYMBOLS))
+    rows[new] = known.max() + 1 + np.arange(len(new))
+    return rows
+
+
+def _index_bigrams(
+    symbols: NDArray[np.uint16], known: NDArray[np.uint16]
+) -> tuple[NDArray[np.uint16], NDArray[np.int32]]:
+    """The known pairs and those that span more than a fold, and the row of each pair in turn."""
+    pairs = np.concatenate([known, np.column_stack([symbols[:-1], symbols[1:]])])
+    keys = pairs[:, 0].astype(np.uint32) << 16 | pairs[:, 1]
+    _, first, kinds, counts = np.unique(
+        keys, return_index=True, return_inverse=True, return_counts=True
+    )
+    folds = (np.arange(len(pairs)) - len(known)) * FOLDS // len(symbols)
+    recurs = np.zeros(len(first), np.bool_)
+    recurs[kinds[folds != folds[first][kinds]]] = True
+    new = np.flatnonzero(recurs & (first >= len(known)))
+    new = new[np.argsort(-counts[new], kind="stable")]
+    listed = np.append(kinds[: len(known)], new)
+    rows = np.zeros(len(first), np.int32)
+    rows[listed] = 1 + np.arange(len(listed))
+    return pairs[first[listed]], rows[kinds[len(known) :]]

@@ -1,0 +1,117 @@
+"""A trained model, and its sections in a model file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, fields
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastcws._beam import WIDEST_BEAM
+from fastcws._trie import Trie
+from fastcws._vocabulary import GRADE_COUNT, LONGEST_CANDIDATE
+from fastcws.examples import Sections
+from fastcws.neural.network import Shape, Weights
+
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """The characters, bigrams and words that a model knows. Words come most frequent first."""
+
+    character_rows: NDArray[np.int32]
+    """Each symbol's row of `embeddings`; rare symbols share the rows of the unknown ones."""
+    bigrams: NDArray[np.uint16]
+    """Pairs of symbols; pair i has row i + 1 of `bigram_vectors`."""
+    spellings: NDArray[np.uint16]
+    """The words' symbols, end to end."""
+    lengths: NDArray[np.uint8]
+    grades: NDArray[np.uint8]
+    """With its length, a word's grade picks its row of `kind_vectors`."""
+    vector_rows: NDArray[np.int32]
+    """Each word's row of `word_vectors`, or 0."""
+
+    def layout(self, shape: Shape) -> dict[str, tuple[int, int]]:
+        characters = int(self.character_rows.max()) + 1
+        return shape.layout(characters, int(self.vector_rows.max(initial=0)), len(self.bigrams))
+
+    def spans(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Where each word starts and ends in `spellings`."""
+        ends = np.cumsum(self.lengths, dtype=np.int64)
+        return ends - self.lengths, ends
+
+
+def add_backwards(
+    trie: Trie, symbols: NDArray[np.uint16], starts: NDArray[np.int64], ends: NDArray[np.int64]
+) -> NDArray[np.uint32]:
+    """Add each `symbols[start:end]`, last symbol first, and return their nodes."""
+    nodes = np.empty(len(starts), np.uint32)
+    trie.add_spans(symbols[::-1].copy(), len(symbols) - ends, len(symbols) - starts, nodes)
+    return nodes
+
+
+@dataclass(frozen=True)
+class Model:
+    shape: Shape
+    beam: int
+    inventory: Inventory
+    weights: Weights
+
+    def to_sections(self) -> Sections:
+        """Weights are stored as the bits of half-precision floats."""
+        sections: Sections = {"nn.shape": np.array([*astuple(self.shape), self.beam], np.int32)}
+        for field in fields(Inventory):
+            sections[f"nn.{field.name}"] = getattr(self.inventory, field.name).ravel()
+        for name, matrix in self.weights.items():
+            sections[f"nn.{name}"] = matrix.astype(np.float16).view(np.uint16).ravel()
+        return sections
+
+    @classmethod
+    def from_sections(cls, sections: Mapping[str, memoryview]) -> Model:
+        """The kernels trust every index that passes the checks here."""
+
+        def read(name: str, scalar: type[Scalar], count: int | None = None) -> NDArray[Scalar]:
+            _require(f"nn.{name}" in sections, f"{name} is missing")
+            array = np.asarray(sections[f"nn.{name}"])
+            _require(array.dtype == scalar and array.ndim == 1, f"{name} has the wrong type")
+            _require(count is None or len(array) == count, f"{name} has the wrong size")
+            return array
+
+        def read_range(
+            name: str, scalar: type[Scalar], least: int, most: int, count: int | None = None
+        ) -> NDArray[Scalar]:
+            array = read(name, scalar, count)
+            _require(np.array_equal(array, array.clip(least, most)), f"{name} is out of range")
+            return array.copy()
+
+        *sizes, beam = read("shape", np.int32, len(fields(Shape)) + 1).tolist()
+        shape = Shape(*sizes)
+        _require(1 <= beam <= WIDEST_BEAM, "the beam is out of range")
+        character_rows = read_range("character_rows", np.int32, 0, 0xFFFF)
+        _require(1 <= len(character_rows) <= 0x10000, "character_rows has the wrong size")
+        last_symbol = len(character_rows) - 1
+        bigrams = read_range("bigrams", np.uint16, 0, last_symbol)
+        _require(len(bigrams) % 2 == 0, "bigrams has the wrong size")
+        lengths = read_range("lengths", np.uint8, 1, LONGEST_CANDIDATE)
+        inventory = Inventory(
+            character_rows,
+            bigrams.reshape(-1, 2),
+            read_range("spellings", np.uint16, 0, last_symbol, int(lengths.sum(dtype=np.int64))),
+            lengths,
+            read_range("grades", np.uint8, 1, GRADE_COUNT - 1, len(lengths)),
+            read_range("vector_rows", np.int32, 0, len(lengths), len(lengths)),
+        )
+        weights = {}
+        for name, (rows, columns) in inventory.layout(shape).items():
+            halves = read(name, np.uint16, rows * columns).view(np.float16)
+            _require(bool(np.isfinite(halves).all()), f"{name} is not finite")
+            weights[name] = halves.astype(np.float32).reshape(rows, columns)
+        return cls(shape, beam, inventory, weights)
+
+
+def _require(condition: bool, problem: str) -> None:
+    if not condition:
+        raise ValueError(f"not a valid neural model: {problem}")

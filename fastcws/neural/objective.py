@@ -1,0 +1,299 @@
+"""The loss on one batch, and its hand-derived gradient.
+
+The loss of a part is max(0, score of the best analysis with its margin - score of the gold one).
+The context network also has a loss of its own: the cross-entropy of the gold tags.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastcws._beam import BeamDecoder
+from fastcws._decoder import GAP_CUT, GAP_FREE
+from fastcws._gradients import add_rows, unwind_lstm
+from fastcws._trie import Trie
+from fastcws._vocabulary import WORD_GRADE_ONLY, WORD_HIDDEN, WORD_WHOLE, Vocabulary
+from fastcws.neural.corpus import Batch, Corpus
+from fastcws.neural.model import Model
+from fastcws.neural.network import Floats, Weights, build_network
+
+Rows = NDArray[np.int32]
+Cuts = NDArray[np.uint8]
+
+# The tag of a character, by whether there is a cut before it and after it: B, M, E, S are 0 to 3.
+_TAGS = np.array([[1, 2], [0, 3]])
+
+
+@dataclass(frozen=True)
+class Objective:
+    margin: float = 0.2
+    """For each character of a wrong word."""
+    tag_scale: float = 0.1
+    """Turns the context network's log odds into scores."""
+    tag_loss: float = 0.1
+    character_dropout: float = 0.2
+    feature_dropout: float = 0.2
+    bigram_dropout: float = 0.2
+    vector_dropout: float = 0.3
+    word_dropout: float = 0.05
+    context_dropout: float = 0.0
+
+
+class Noise:
+    """Dropout masks, as slices of pools that are drawn once."""
+
+    def __init__(self, objective: Objective, words: int, random: np.random.Generator) -> None:
+        self._draws = random.random((1 << 20) + words, np.float32)
+        self._masks: dict[float, Floats] = {
+            rate: (self._draws >= rate) / np.float32(1 - rate)
+            for rate in (objective.character_dropout, objective.feature_dropout)
+        }
+        self._visibility = np.select(
+            [self._draws < objective.word_dropout, self._draws < objective.vector_dropout],
+            [WORD_HIDDEN, WORD_GRADE_ONLY],
+            WORD_WHOLE,
+        ).astype(np.uint8)
+
+    def mask(self, rate: float, rows: int, columns: int, random: np.random.Generator) -> Floats:
+        pool, size = self._masks[rate], rows * columns
+        if size > len(pool):
+            return np.resize(pool, (rows, columns))
+        start = random.integers(len(pool) - size + 1)
+        return pool[start : start + size].reshape(rows, columns)
+
+    def visibility(self, words: int, random: np.random.Generator) -> NDArray[np.uint8]:
+        start = random.integers(len(self._visibility) - words + 1)
+        return self._visibility[start : start + words]
+
+
+class Lesson:
+    """One batch through the network. `learn` fills `dense` and `sparse` with the gradient."""
+
+    def __init__(
+        self,
+        model: Model,
+        corpus: Corpus,
+        batch: Batch,
+        objective: Objective,
+        noise: Noise,
+        random: np.random.Generator,
+    ) -> None:
+        self.dense: Weights = {}
+        self.sparse: dict[str, tuple[Rows, Floats]] = {}
+        self._batch, self._objective, self._beam = batch, objective, model.beam
+        self._shape = shape = model.shape
+
+        # Only the batch's own characters are tabled, each under one dropout mask.
+        renumbered = np.zeros(len(model.weights["embeddings"]), np.int32)
+        renumbered[batch.windows] = 1
+        self._characters = np.flatnonzero(renumbered).astype(np.int32)
+        count = len(self._characters)
+        renumbered[self._characters] = np.arange(count)
+        self._character_mask = noise.mask(objective.character_dropout, count, shape.size, random)
+        embeddings = model.weights["embeddings"][self._characters] * self._character_mask
+        self._weights = model.weights | {"embeddings": embeddings}
+        self._d_embeddings = np.zeros_like(embeddings)
+        self._network = build_network(shape, self._weights)
+        self._vocabulary = Vocabulary(
+            corpus.words,
+            Trie(),
+            shape.longest,
+            renumbered[model.inventory.character_rows],
+            corpus.grades,
+            corpus.vector_rows,
+            noise.visibility(corpus.words.size, random),
+        )
+
+        self._tags: Floats | None = None
+        if shape.context:
+            length = len(batch.symbols)
+            self._windows = renumbered[batch.windows]
+            kept = random.random(batch.bigrams.shape) >= objective.bigram_dropout
+            self._bigram_rows = (batch.bigrams * kept).ravel()
+            self._bigrams = self._weights["bigram_vectors"].take(self._bigram_rows, 0)
+            self._bigrams = self._bigrams.reshape(length, -1)
+            self._feature_mask = noise.mask(
+                objective.feature_dropout, length, shape.context, random
+            )
+            self._features, self._tags = self._network.tag_windows(
+                self._windows, self._bigrams, self._feature_mask
+            )
+            self._on = np.repeat(np.where(random.random(len(batch.starts)-1) >= objective.context_dropout, 1, 1e-4), np.diff(batch.starts)).astype(np.float32)[:, None]
+
+    def search(self) -> tuple[Cuts, Cuts]:
+        """The gold cuts, with the model's best guess where they are unknown, and their rival."""
+        batch, margin = self._batch, self._objective.margin
+        decoder = BeamDecoder(self._network, self._vocabulary, self._beam)
+        gold = (batch.gold == GAP_CUT).view(np.uint8)
+        unknown = batch.gold == GAP_FREE
+        tags = None if self._tags is None else self._tags * self._on
+        if unknown.any():
+            gaps = np.where(unknown, batch.rules, batch.gold)
+            gold = decoder.search_batch(batch.symbols, gaps, tags, batch.folds)
+        rival = decoder.search_batch(
+            batch.symbols, batch.rules, tags, batch.folds, gold, margin
+        )
+        if unknown.any():
+            # A rival that contradicts no label is as good as the guess.
+            contradicts = np.logical_or.reduceat(((rival != gold) & ~unknown)[:-1], batch.starts[:-1])
+            rival[:-1] = np.where(np.repeat(contradicts, np.diff(batch.starts)), rival[:-1], gold[:-1])
+        return gold, rival
+
+    def learn(self, gold: Cuts, rival: Cuts) -> float:
+        """Find the gradient, and return the loss."""
+        batch = self._batch
+        sizes = np.diff(batch.starts)
+        gold_tags, rival_tags = _TAGS[gold[:-1], gold[1:]], _TAGS[rival[:-1], rival[1:]]
+        part_of = np.repeat(np.arange(len(sizes)), sizes)
+        characters = np.arange(len(part_of))
+        losses = np.zeros(len(sizes))
+        if self._tags is not None:
+            lead = (self._tags[characters, rival_tags] - self._tags[characters, gold_tags]) * self._on[:, 0]
+            losses += np.bincount(part_of, lead)
+        wrong = np.logical_or.reduceat(gold_tags != rival_tags, batch.starts[:-1])
+        if wrong.any():
+            losses = self._learn_words(gold, rival, part_of, wrong, losses)
+        loss = float(losses.sum())
+        if self._tags is not None:
+            tag_loss, d_tags = self._tag_entropy(self._tags, gold_tags)
+            loss += tag_loss
+            active = (losses > 0)[part_of] * self._on[:, 0]
+            d_tags[characters, rival_tags] += active
+            d_tags[characters, gold_tags] -= active
+            self._unwind_context(d_tags)
+        self.sparse["embeddings"] = self._characters, self._d_embeddings * self._character_mask
+        return loss
+
+    def _learn_words(
+        self,
+        gold: Cuts,
+        rival: Cuts,
+        part_of: NDArray[np.int64],
+        wrong: NDArray[np.bool_],
+        tag_leads: NDArray[np.float64],
+    ) -> NDArray[np.float64]:
+        """Score both analyses of the wrong parts and back-propagate; return each part's loss."""
+        batch, weights, stride = self._batch, self._weights, len(gold)
+        paths = []
+        for cuts in gold, rival:
+            gaps = np.flatnonzero(cuts)
+            paths.append((gaps[:-1] * stride + gaps[1:])[wrong[part_of[gaps[:-1]]]])
+        spans, word_of = np.unique(np.concatenate(paths), return_inverse=True)
+        starts, ends = np.divmod(spans, stride)
+        words = self._vocabulary.describe_spans(batch.symbols, starts, ends, batch.folds)
+        vectors = np.empty((len(words), self._shape.size), np.float32)
+        groups = []
+        for length in self._shape.lengths:
+            members = np.flatnonzero(words[:, 0] == length)
+            if len(members):
+                gates, reset, new, vectors[members] = self._network.compose_words(words[members])
+                groups.append((members, words[members, 3 : 3 + length], gates, reset, new))
+
+        y, parts = vectors[word_of], part_of[starts[word_of]]
+        queries = weights["legality"]
+        if self._shape.hidden:
+            first = (starts[word_of] == batch.starts[parts]).view(np.uint8)
+            h, c, p, lstm_gates = self._network.read_paths(y, first)
+            queries = queries + p
+        margins = self._objective.margin * (ends - starts)
+        margins[word_of[: len(paths[0])]] = 0
+        signs = np.repeat(np.array([-1, 1], np.float32), [len(path) for path in paths])
+        scores = signs * (queries * y).sum(1) + margins[word_of]
+        losses = np.maximum(tag_leads + np.bincount(parts, scores, len(wrong)), 0)
+
+        d_scores = (signs * (losses[parts] > 0))[:, None]
+        d_y, d_queries = d_scores * queries, d_scores * y
+        self.dense["legality"] = _column_sums(d_queries)
+        if self._shape.hidden:
+            d_y += self._unwind_links(y, first, h, c, p, lstm_gates, d_queries)
+        d_vectors = np.zeros_like(vectors)
+        add_rows(d_vectors, word_of.astype(np.int32), d_y)
+        self.sparse["kind_vectors"] = words[:, 1].copy(), d_vectors
+        has_vector = words[:, 2] > 0
+        self.sparse["word_vectors"] = words[has_vector, 2], d_vectors[has_vector]
+        for members, rows, gates, reset, new in groups:
+            self._unwind_composition(rows, gates, reset, new, d_vectors[members])
+        return losses
+
+    def _unwind_layer(self, matrix: str, bias: str | None, x: Floats, d_out: Floats) -> Floats:
+        """Record the gradients of `x @ matrix + bias`, and return that of x."""
+        self.dense[matrix] = x.T @ d_out
+        if bias:
+            self.dense[bias] = _column_sums(d_out)
+        return d_out @ self._weights[matrix].T
+
+    def _unwind_links(
+        self, y: Floats, first: Cuts, h: Floats, c: Floats, p: Floats, gates: Floats, d_p: Floats
+    ) -> Floats:
+        d_h = self._unwind_layer("predict_weights", "predict_bias", h, d_p * (1 - p * p))
+        transposed = self._weights["recurrent_weights"].T.copy()
+        d_gates, d_c = unwind_lstm(gates, c, first, transposed, d_h)
+        self.dense["recurrent_weights"] = h.T @ d_gates
+        self.dense["first_h"] = _column_sums(d_h[first == 1])
+        self.dense["first_c"] = _column_sums(d_c[first == 1])
+        return self._unwind_layer("input_weights", "lstm_bias", y, d_gates)
+
+    def _unwind_composition(
+        self, rows: Rows, gates: Floats, reset: Floats, new: Floats, d_y: Floats
+    ) -> None:
+        (count, length), d = rows.shape, self._shape.size
+        e = self._weights["embeddings"].take(rows, 0)
+        x = e.reshape(count, -1)
+        if self._shape.gated:
+            r, z = gates[:, : length * d], gates[:, length * d :].reshape(count, -1, d)
+            z = z / z.sum(1, keepdims=True)
+            v = np.concatenate([new[:, None], e], 1)
+            d_v = z * d_y[:, None]
+            d_z = (d_v * (v - (z * v).sum(1, keepdims=True))).reshape(count, -1)
+            d_new = d_v[:, 0] + self._unwind_layer(f"update_weights{length}", None, new, d_z)
+            d_x = r * self._unwind_layer(
+                f"new_weights{length}", f"new_bias{length}", reset, d_new * (1 - new * new)
+            )
+            d_gates = np.hstack([d_x * (x - reset), d_z])
+            d_x += d_v[:, 1:].reshape(count, -1)
+        else:
+            d_gates, d_x = d_y * (1 - gates * gates), np.zeros_like(x)
+        d_x += self._unwind_layer(f"gate_weights{length}", f"gate_bias{length}", x, d_gates)
+        add_rows(self._d_embeddings, rows.ravel(), d_x.reshape(-1, d))
+
+    def _tag_entropy(self, tags: Floats, gold_tags: NDArray[np.int64]) -> tuple[float, Floats]:
+        """The context network's own loss, over the fully labelled characters, and its gradient."""
+        scale = self._objective.tag_scale
+        known = self._batch.gold != GAP_FREE
+        weights = (known[:-1] & known[1:]) * np.float32(self._objective.tag_loss)
+        gold = gold_tags, np.arange(len(tags))
+        odds = tags.T.copy() / np.float32(scale)
+        odds -= odds.max(0)
+        chances = np.exp(np.maximum(odds, -30))
+        totals = chances.sum(0)
+        loss = float(weights @ (np.log(totals) - odds[gold]))
+        chances /= totals
+        chances[gold] -= 1
+        return loss, (chances * (weights / np.float32(scale))).T.copy()
+
+    def _unwind_context(self, d_tags: Floats) -> None:
+        self.dense["tag_weights"] = d_tags.T @ self._features
+        # Most characters are tagged too surely to teach anything.
+        taught = np.flatnonzero(np.einsum("ij,ij->i", d_tags, d_tags) > NEGLIGIBLE**2)
+        d_features = d_tags[taught] @ self._weights["tag_weights"]
+        d_features *= self._feature_mask[taught] * (self._features[taught] > 0)
+        windows = self._windows[taught]
+        x = self._weights["embeddings"].take(windows, 0)
+        x = x.reshape(len(taught), len(self._weights["context_weights"]))
+        d_x = self._unwind_layer("context_weights", "context_bias", x, d_features)
+        add_rows(self._d_embeddings, windows.ravel(), d_x.reshape(-1, self._shape.size))
+        d_bigrams = self._unwind_layer("bigram_weights", None, self._bigrams[taught], d_features)
+        self.sparse["bigram_vectors"] = (
+            self._bigram_rows.reshape(len(d_tags), -1)[taught].ravel(),
+            d_bigrams.reshape(-1, self._shape.bigram_size),
+        )
+
+
+NEGLIGIBLE = 0.01
+
+
+def _column_sums(matrix: Floats) -> Floats:
+    return np.ones((1, len(matrix)), np.float32) @ matrix

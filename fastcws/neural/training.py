@@ -1,0 +1,166 @@
+"""Trains the neural model."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from fastcws._beam import WIDEST_BEAM
+from fastcws.examples import Examples, Report, Sections
+from fastcws.neural.checkpoint import Checkpoint
+from fastcws.neural.corpus import Corpus, Indices
+from fastcws.neural.embeddings import load_embeddings
+from fastcws.neural.model import Model
+from fastcws.neural.network import Floats, Shape, Weights
+from fastcws.neural.objective import Lesson, Noise, Objective
+from fastcws.neural.optimizer import RULES, Optimizer, Rule
+
+EPOCHS, FINE_TUNING_EPOCHS = 20, 5
+BATCH_PARTS = 256
+LEAST_STEPS = 16  # in an epoch; a small corpus gets smaller batches
+SHARDS = 2  # of each batch, whatever the threads, so that a seed gives one model
+OBJECTIVE = Objective()
+CONTEXT, BIGRAM_SIZE = 96, 16
+INIT = 0.1
+
+
+def train_gcnn(
+    examples: Examples,
+    report: Report,
+    *,
+    seed: int,
+    base: Mapping[str, memoryview] | None = None,
+    epochs: int | None = None,
+    beam: int | None = None,
+    size: int | None = None,
+    longest_word: int | None = None,
+    single_layer: bool | None = None,
+    link: bool | None = None,
+    context: bool | None = None,
+    word_embeddings: bool | None = None,
+    optimizer: str = "adam",
+    embeddings: str | os.PathLike[str] | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    threads: int | None = None,
+) -> Sections:
+    """Train a model, or fine-tune `base`. docs/neural.md describes the options."""
+    if optimizer not in RULES:
+        raise ValueError(f"optimizer must be {' or '.join(RULES)}, not {optimizer!r}")
+    for name, value in ("epochs", epochs), ("threads", threads):
+        if value is not None and value < 1:
+            raise ValueError(f"{name} must be at least 1, not {value}")
+    if beam is not None and not 1 <= beam <= WIDEST_BEAM:
+        raise ValueError(f"beam must be from 1 to {WIDEST_BEAM}, not {beam}")
+    if base is None:
+        start = None
+        size = 48 if size is None else size
+        shape = Shape(
+            size=size,
+            hidden=0 if link is False else size,
+            longest=4 if longest_word is None else longest_word,
+            gated=int(not single_layer),
+            context=0 if context is False else CONTEXT,
+            bigram_size=BIGRAM_SIZE,
+        )
+    else:
+        fixed = size, longest_word, single_layer, link, context, word_embeddings, embeddings
+        if any(option is not None for option in fixed):
+            raise ValueError(
+                "a base model fixes size, longest_word, single_layer, link, context, "
+                "word_embeddings and embeddings"
+            )
+        start = Model.from_sections(base)
+        shape, beam = start.shape, beam or start.beam
+        word_embeddings = len(start.inventory.lengths) > 0
+
+    corpus = Corpus(
+        examples,
+        start.inventory if start else None,
+        words=word_embeddings is not False,
+        bigrams=shape.context > 0,
+    )
+    if not len(corpus):
+        raise ValueError("the corpus labels no gap that the rules leave to the model")
+    weights = initial_weights(corpus.inventory.layout(shape), np.random.default_rng([seed, 0]))
+    if start:
+        for name, matrix in start.weights.items():
+            weights[name][: len(matrix)] = matrix
+    if embeddings is not None:
+        rows_by_code = corpus.inventory.character_rows[examples.alphabet]
+        load_embeddings(embeddings, rows_by_code, weights["embeddings"])
+    model = Model(shape, beam or 4, corpus.inventory, weights)
+    plan = _Plan(seed, epochs or (FINE_TUNING_EPOCHS if start else EPOCHS), RULES[optimizer])
+    trainer = _Trainer(model, corpus, plan)
+    saved = None
+    if checkpoint is not None:
+        saved = Checkpoint(checkpoint, _fingerprint(examples, model, plan), trainer.optimizer)
+    # BLAS's own threads would only fight the shards' for the cores.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as helper:
+        for epoch in range(saved.resume() + 1 if saved else 1, plan.epochs + 1):
+            loss = trainer.run_epoch(epoch, None if threads == 1 else helper)
+            if saved:
+                saved.save(epoch)
+            report(epoch, plan.epochs, loss, model.to_sections)
+    return model.to_sections()
+
+
+@dataclass(frozen=True)
+class _Plan:
+    seed: int
+    epochs: int
+    rule: Rule
+
+
+class _Trainer:
+    def __init__(self, model: Model, corpus: Corpus, plan: _Plan) -> None:
+        self._model, self._corpus, self._plan = model, corpus, plan
+        self.optimizer = Optimizer(model.weights, plan.rule)
+
+    def run_epoch(self, epoch: int, helper: ThreadPoolExecutor | None) -> float:
+        """Return the mean loss of a part. All chance comes from the seed and the epoch."""
+        model, corpus, plan = self._model, self._corpus, self._plan
+        random = np.random.default_rng([plan.seed, epoch])
+        noise = Noise(OBJECTIVE, corpus.words.size, random)
+        shard_randoms = [np.random.default_rng([plan.seed, epoch, i + 1]) for i in range(SHARDS)]
+
+        def study(parts: Indices, random: np.random.Generator) -> tuple[Lesson, float]:
+            lesson = Lesson(model, corpus, corpus.batch(parts), OBJECTIVE, noise, random)
+            return lesson, lesson.learn(*lesson.search())
+
+        steps = min(max(len(corpus) // BATCH_PARTS, LEAST_STEPS), len(corpus))
+        total = 0.0
+        for step, parts in enumerate(np.array_split(random.permutation(len(corpus)), steps)):
+            shards = np.array_split(parts, min(SHARDS, len(parts)))
+            others = (helper.map if helper else map)(study, shards[1:], shard_randoms[1:])
+            lessons, losses = zip(study(shards[0], shard_randoms[0]), *others, strict=True)
+            self.optimizer.step(lessons, (epoch - 1 + step / steps) / plan.epochs)
+            total += sum(losses)
+        return total / len(corpus)
+
+
+def initial_weights(layout: dict[str, tuple[int, int]], random: np.random.Generator) -> Weights:
+    def initial(name: str, rows: int, columns: int) -> Floats:
+        if name.endswith("_vectors") or "bias" in name or name.startswith("first_"):
+            return np.zeros((rows, columns), np.float32)
+        small = name in ("embeddings", "legality", "tag_weights")
+        spread = INIT if name == "embeddings" else 0.02 if small else rows**-0.5
+        return random.normal(0, spread, (rows, columns)).astype(np.float32)
+
+    weights = {name: initial(name, *size) for name, size in layout.items()}
+    if "lstm_bias" in weights:
+        weights["lstm_bias"].reshape(4, -1)[1] = 1  # the forget gates start open
+    return weights
+
+
+def _fingerprint(examples: Examples, model: Model, plan: _Plan) -> str:
+    digest = hashlib.sha256(repr((plan, model.shape, model.beam, OBJECTIVE)).encode())
+    text = examples.symbols, examples.gold, examples.rules, examples.starts, examples.alphabet
+    for array in (*text, *model.weights.values()):
+        digest.update(array.tobytes())
+    return digest.hexdigest()
