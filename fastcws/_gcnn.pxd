@@ -43,7 +43,7 @@ cdef struct States:
 
 
 cdef class Network:
-    cdef readonly Py_ssize_t size, hidden, longest, context, bigram_size
+    cdef Py_ssize_t size, hidden, longest, context, bigram_size
     cdef bint gated
     cdef list arrays
     cdef Py_ssize_t characters

@@ -19,7 +19,7 @@ from fastcws._vocabulary cimport MAX_UNITS, Vocabulary, Word
 
 import numpy as np
 
-from fastcws.neural.kbest import best_combinations
+from fastcws.kbest import best_combinations
 
 floats_init()
 
@@ -468,8 +468,10 @@ cdef class BeamDecoder(Decoder):
     ):
         """The best cuts of training text, where each wrong word gains `margin` a character."""
         cdef Text text = self.checked_text(symbols, gaps)
-        text.tags = NULL if tags is None else &tags[0, 0]
-        text.gold = NULL if gold is None else &gold[0]
+        if tags is not None:
+            text.tags = &tags[0, 0]
+        if gold is not None:
+            text.gold = &gold[0]
         text.folds, text.margin = &folds[0], margin
         cdef Workspace work
         _memory = self.allocate(&work, text.length, self.beam)

@@ -32,8 +32,7 @@ static inline float exp_portable(float x) {
     return power * (1 + r * (1 + r * (0.5f + r * tail)));
 }
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <immintrin.h>
+#ifdef FASTCWS_X86
 #define FLOATS_AVX2 __attribute__((target("avx2,fma"), unused)) static
 #define FLOATS_INLINE __attribute__((target("avx2,fma"), always_inline)) static inline
 #define LOAD _mm256_loadu_ps
@@ -42,9 +41,7 @@ static inline float exp_portable(float x) {
 #define FMA _mm256_fmadd_ps
 
 static int floats_avx2;
-static inline void floats_init(void) {
-    floats_avx2 = fastcws_has_avx2() && __builtin_cpu_supports("fma");
-}
+static inline void floats_init(void) { floats_avx2 = fastcws_has_avx2(); }
 #define TRY_AVX2(call) if (floats_avx2) { call; return; }
 
 FLOATS_INLINE __m256 exp8(__m256 x) {

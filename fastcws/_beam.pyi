@@ -1,0 +1,36 @@
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import Buffer
+
+from fastcws._decoder import Decoder
+from fastcws._gcnn import Network
+from fastcws._vocabulary import Vocabulary
+from fastcws.neural.network import Floats
+
+WIDEST_BEAM: int
+LEAN_SCORE: float
+
+@final
+class BeamDecoder(Decoder):
+    def __init__(
+        self,
+        network: Network,
+        vocabulary: Vocabulary,
+        beam: int,
+        table_rows: NDArray[np.int32] | None = None,
+        table: Floats | None = None,
+    ) -> None: ...
+    @property
+    def beam(self) -> int: ...
+    def nbest(self, symbols: Buffer, gaps: Buffer, k: int) -> list[tuple[bytes, float]]: ...
+    def search_batch(
+        self,
+        symbols: NDArray[np.uint16],
+        gaps: NDArray[np.uint8],
+        tags: Floats | None,
+        folds: NDArray[np.uint8],
+        gold: NDArray[np.uint8] | None = None,
+        margin: float = 0,
+    ) -> NDArray[np.uint8]: ...

@@ -1,0 +1,23 @@
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import disjoint_base
+
+from fastcws.neural.network import Floats, Shape
+
+CONTEXT_WINDOW: int
+
+@disjoint_base
+class Network:
+    def __init__(
+        self, shape: Shape, weights: Mapping[str, Floats], tables: Mapping[str, Floats]
+    ) -> None: ...
+    def compose_words(self, words: NDArray[np.int32]) -> tuple[Floats, Floats, Floats, Floats]: ...
+    def project_words(self, vectors: Floats) -> Floats: ...
+    def read_paths(
+        self, vectors: Floats, first: NDArray[np.uint8]
+    ) -> tuple[Floats, Floats, Floats, Floats]: ...
+    def tag_windows(
+        self, windows: NDArray[np.int32], bigrams: Floats, dropout: Floats
+    ) -> tuple[Floats, Floats]: ...
