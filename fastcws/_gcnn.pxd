@@ -1,13 +1,13 @@
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint8_t
 
 from fastcws._vocabulary cimport MAX_COMPOSED, Word
 
 
-# The context network reads this many characters around one, and the bigrams among them.
+# The context network reads this many characters around one, and the gaps among them.
 cdef enum:
     REACH = 2
     WINDOW = 5
-    BIGRAMS = 4
+    WINDOW_GAPS = 4
 
 cdef enum:
     BEGIN = 0
@@ -43,7 +43,7 @@ cdef struct States:
 
 
 cdef class Network:
-    cdef Py_ssize_t size, hidden, longest, context, bigram_size
+    cdef Py_ssize_t size, hidden, longest, context, gap_size
     cdef bint gated
     cdef list arrays
     cdef Py_ssize_t characters
@@ -61,7 +61,8 @@ cdef class Network:
     cdef const float* first_c
     cdef const float* context_tables
     cdef const float* bigram_vectors
-    cdef const float* bigram_weights
+    cdef const float* mark_vectors
+    cdef const float* gap_weights
     cdef const float* context_bias
     cdef const float* tag_weights
 
@@ -72,7 +73,8 @@ cdef class Network:
     cdef void start(self, States state) noexcept nogil
     cdef void step(self, float* gates, Py_ssize_t count, States states) noexcept nogil
     cdef void predict(self, Py_ssize_t count, States states) noexcept nogil
+    cdef void embed_gap(self, int32_t bigram, const uint8_t* marks, float* out) noexcept nogil
     cdef void tag(
-        self, const int32_t* windows, const float* bigrams, const float* dropout,
+        self, const int32_t* windows, const float* gaps, const float* dropout,
         Py_ssize_t count, float* features, float* tags,
     ) noexcept nogil

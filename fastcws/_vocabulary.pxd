@@ -8,11 +8,12 @@ cdef enum:
     MAX_UNITS = 20  # the longest candidate; a must-not-cut run is one unit
     GRADES = 26  # how often and how reliably a string was a word in training; 0 is never
 
-# Dropout: how much the vocabulary tells of a word.
+# A gap's marks are the grades of the short strings that touch or cross it, by length and by
+# where the gap lies in them, then whether the character before it recurs 1 and 2 places on.
 cdef enum:
-    HIDDEN = 0
-    GRADE_ONLY = 1
-    WHOLE = 2
+    LONGEST_MARKED = 4
+    REPEAT_MARKS = 14  # the first of the two
+    MARKS = 16
 
 
 # Everything that the network knows of a candidate.
@@ -30,9 +31,12 @@ cdef class Vocabulary:
     cdef const int32_t[::1] character_rows
     cdef const uint8_t[:, ::1] grades  # by fold and node
     cdef const int32_t[::1] vector_rows  # by node
-    cdef const uint8_t[::1] visibility  # by node, or None
+    cdef const uint8_t[::1] kept_vectors  # dropout, by row of word_vectors; or None
 
-    cdef int grade(self, uint32_t node, Py_ssize_t fold) noexcept nogil
+    cdef void mark(
+        self, const uint16_t* symbols, const uint8_t* folds, Py_ssize_t length,
+        Py_ssize_t first, Py_ssize_t count, uint8_t* marks,
+    ) noexcept nogil
     cdef void describe(
         self, Word* word, const uint16_t* symbols, Py_ssize_t length, uint32_t node, Py_ssize_t fold
     ) noexcept nogil

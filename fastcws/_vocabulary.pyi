@@ -7,9 +7,7 @@ from fastcws._trie import Trie
 LONGEST_COMPOSED: int
 LONGEST_CANDIDATE: int
 GRADE_COUNT: int
-WORD_HIDDEN: int
-WORD_GRADE_ONLY: int
-WORD_WHOLE: int
+MARK_COUNT: int
 
 def find_words(
     words: Trie, symbols: NDArray[np.uint16], starts: NDArray[np.int64], ends: NDArray[np.int64]
@@ -25,8 +23,11 @@ class Vocabulary:
         character_rows: NDArray[np.int32],
         grades: NDArray[np.uint8],
         vector_rows: NDArray[np.int32],
-        visibility: NDArray[np.uint8] | None = None,
+        kept_vectors: NDArray[np.uint8] | None = None,
     ) -> None: ...
+    def mark_gaps(
+        self, symbols: NDArray[np.uint16], folds: NDArray[np.uint8]
+    ) -> NDArray[np.uint8]: ...
     def describe_spans(
         self,
         symbols: NDArray[np.uint16],

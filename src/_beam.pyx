@@ -7,15 +7,15 @@ a block at a time, ahead of the search, so working memory hardly grows with the 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from fastcws._decoder cimport CUT, EDGE, JOIN, LEAN, Decoder, Piece
 from fastcws._floats cimport copy, dot, floats_init
 from fastcws._gcnn cimport (
-    BEGIN, BIGRAMS, END, MIDDLE, REACH, SINGLE, TAGS, WINDOW, Composition, Network, States,
+    BEGIN, END, MIDDLE, REACH, SINGLE, TAGS, WINDOW, WINDOW_GAPS, Composition, Network, States,
 )
 from fastcws._trie cimport child_of
-from fastcws._vocabulary cimport MAX_UNITS, Vocabulary, Word
+from fastcws._vocabulary cimport MARKS, MAX_UNITS, Vocabulary, Word
 
 import numpy as np
 
@@ -82,7 +82,8 @@ cdef struct Workspace:
     Beam beams[RING]
     float* first_p
     int32_t* windows
-    float* bigrams
+    float* gaps
+    float* window_gaps
     float* features
     float* tags
     Link* links  # by gap and rank
@@ -192,7 +193,8 @@ cdef class BeamDecoder(Decoder):
             work.beams[i].states.p = take_floats(&at, width * d)
         work.first_p = take_floats(&at, d)
         work.windows = <int32_t*>take(&at, TAG_BLOCK * WINDOW * sizeof(int32_t))
-        work.bigrams = take_floats(&at, TAG_BLOCK * BIGRAMS * self.network.bigram_size)
+        work.gaps = take_floats(&at, (TAG_BLOCK + WINDOW_GAPS) * self.network.gap_size)
+        work.window_gaps = take_floats(&at, TAG_BLOCK * WINDOW_GAPS * self.network.gap_size)
         work.features = take_floats(&at, TAG_BLOCK * self.network.context)
         work.tags = take_floats(&at, length * TAGS)
         work.links = <Link*>take(&at, (length + 1) * width * sizeof(Link))
@@ -221,8 +223,9 @@ cdef class BeamDecoder(Decoder):
     cdef void tag(self, Text* text, Workspace* work) noexcept nogil:
         if not self.network.context:
             return
-        cdef Py_ssize_t i, j, count, start = 0, size = self.network.bigram_size
+        cdef Py_ssize_t i, count, start = 0, size = self.network.gap_size
         cdef int32_t characters[TAG_BLOCK + WINDOW]
+        cdef uint8_t marks[(TAG_BLOCK + WINDOW) * MARKS]
         cdef uint32_t bigrams[TAG_BLOCK + WINDOW]
         cdef uint16_t symbol
         while start < text.length:
@@ -233,16 +236,19 @@ cdef class BeamDecoder(Decoder):
                 bigrams[i] = child_of(
                     &self.vocabulary.bigrams.edges, symbol, symbol_at(text, start + i - REACH + 1)
                 )
+            self.vocabulary.mark(
+                text.symbols, NULL, text.length, start - REACH + 1, count + WINDOW_GAPS - 1, marks
+            )
+            for i in range(count + WINDOW_GAPS - 1):
+                self.network.embed_gap(bigrams[i], &marks[i * MARKS], work.gaps + i * size)
             for i in range(count):
-                for j in range(WINDOW):
-                    work.windows[i * WINDOW + j] = characters[i + j]
-                for j in range(BIGRAMS):
-                    copy(
-                        work.bigrams + (i * BIGRAMS + j) * size,
-                        self.network.bigram_vectors + bigrams[i + j] * size, size,
-                    )
+                memcpy(work.windows + i * WINDOW, &characters[i], WINDOW * sizeof(int32_t))
+                copy(
+                    work.window_gaps + i * WINDOW_GAPS * size, work.gaps + i * size,
+                    WINDOW_GAPS * size,
+                )
             self.network.tag(
-                work.windows, work.bigrams, NULL, count, work.features, work.tags + start * TAGS
+                work.windows, work.window_gaps, NULL, count, work.features, work.tags + start * TAGS
             )
             start += count
         text.tags = work.tags
@@ -274,7 +280,7 @@ cdef class BeamDecoder(Decoder):
             units += 1
             proposed = proposing and context_cuts(text, start)
             proposing = proposing and not proposed
-            if units <= self.network.longest or proposed or self.vocabulary.grade(node, fold):
+            if units <= self.network.longest or proposed or self.vocabulary.grades[fold, node]:
                 candidate = &candidates[count]
                 candidate[0] = Candidate(end, units, tags, NULL, NULL)
                 if text.gaps[end] == LEAN:

@@ -9,7 +9,7 @@ from libc.stdint cimport int32_t, uint8_t
 from fastcws._floats cimport (
     add, add_product, blend, copy, dot, exp, floats_init, multiply, sigmoid, sum_into, tanh,
 )
-from fastcws._vocabulary cimport MAX_COMPOSED, Word
+from fastcws._vocabulary cimport GRADES, MARKS, MAX_COMPOSED, Word
 
 import numpy as np
 
@@ -31,7 +31,7 @@ cdef class Network:
         """`tables` holds what `fastcws.neural.network` derives from the embeddings."""
         cdef Composer* composer
         self.size, self.hidden, self.longest = shape.size, shape.hidden, shape.longest
-        self.context, self.bigram_size, self.gated = shape.context, shape.bigram_size, shape.gated
+        self.context, self.gap_size, self.gated = shape.context, shape.gap_size, shape.gated
         self.arrays = []
         self.characters = len(weights["embeddings"])
         self.embeddings = self.hold(weights["embeddings"])
@@ -58,7 +58,8 @@ cdef class Network:
         if self.context:
             self.context_tables = self.hold(tables["context_weights"])
             self.bigram_vectors = self.hold(weights["bigram_vectors"])
-            self.bigram_weights = self.hold(weights["bigram_weights"])
+            self.mark_vectors = self.hold(weights["mark_vectors"])
+            self.gap_weights = self.hold(weights["gap_weights"])
             self.context_bias = self.hold(weights["context_bias"])
             self.tag_weights = self.hold(weights["tag_weights"])
 
@@ -155,8 +156,17 @@ cdef class Network:
         add_product(states.p, d, states.h, self.predict_weights, count, self.hidden, d)
         tanh(states.p, count * d)
 
+    cdef void embed_gap(self, int32_t bigram, const uint8_t* marks, float* out) noexcept nogil:
+        cdef const float* terms[MARKS + 1]
+        cdef Py_ssize_t slot, count = 1
+        terms[0] = self.bigram_vectors + bigram * self.gap_size
+        for slot in range(MARKS):
+            terms[count] = self.mark_vectors + (slot * GRADES + marks[slot]) * self.gap_size
+            count += marks[slot] != 0
+        sum_into(out, terms, count, self.gap_size)
+
     cdef void tag(
-        self, const int32_t* windows, const float* bigrams, const float* dropout,
+        self, const int32_t* windows, const float* gaps, const float* dropout,
         Py_ssize_t count, float* features, float* tags,
     ) noexcept nogil:
         """Score each place in a word for the character in the middle of each window."""
@@ -167,7 +177,7 @@ cdef class Network:
             for j in range(WINDOW):
                 terms[j] = self.context_tables + (j * self.characters + windows[i * WINDOW + j]) * n
             sum_into(features + i * n, terms, WINDOW + 1, n)
-        add_product(features, n, bigrams, self.bigram_weights, count, BIGRAMS * self.bigram_size, n)
+        add_product(features, n, gaps, self.gap_weights, count, WINDOW_GAPS * self.gap_size, n)
         for j in range(count * n):
             features[j] = features[j] if features[j] > 0 else 0
         if dropout != NULL:
@@ -215,10 +225,19 @@ cdef class Network:
             self.predict(count, states)
         return h, c, p, gates
 
+    def embed_gaps(self, const int32_t[::1] bigrams, const uint8_t[:, ::1] marks):
+        vectors = matrix(bigrams.shape[0], self.gap_size)
+        cdef float* out = address(vectors)
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(bigrams.shape[0]):
+                self.embed_gap(bigrams[i], &marks[i, 0], out + i * self.gap_size)
+        return vectors
+
     def tag_windows(
         self,
         const int32_t[:, ::1] windows,
-        const float[:, ::1] bigrams,
+        const float[:, ::1] gaps,
         const float[:, ::1] dropout,
     ):
         """(features, tag scores) for each window."""
@@ -227,7 +246,7 @@ cdef class Network:
         cdef float* tags_out = address(tags)
         with nogil:
             self.tag(
-                &windows[0, 0], &bigrams[0, 0], &dropout[0, 0],
+                &windows[0, 0], &gaps[0, 0], &dropout[0, 0],
                 windows.shape[0], features_out, tags_out,
             )
         return features, tags

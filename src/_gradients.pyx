@@ -4,6 +4,7 @@ from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memset
 
 from fastcws._floats cimport StepSizes, add, add_product, copy, descend, floats_init, tanh
+from fastcws._vocabulary cimport GRADES, MARKS
 
 import numpy as np
 
@@ -16,6 +17,16 @@ def add_rows(float[:, ::1] totals, const int32_t[::1] rows, const float[:, ::1] 
     with nogil:
         for i in range(rows.shape[0]):
             add(&totals[rows[i], 0], &values[i, 0], totals.shape[1])
+
+
+def add_marks(float[:, ::1] totals, const uint8_t[:, ::1] marks, const float[:, ::1] d_gaps):
+    """Add each gap's gradient to the rows that its marks chose in `Network.embed_gap`."""
+    cdef Py_ssize_t i, slot
+    with nogil:
+        for i in range(marks.shape[0]):
+            for slot in range(MARKS):
+                if marks[i, slot]:
+                    add(&totals[slot * GRADES + marks[i, slot], 0], &d_gaps[i, 0], totals.shape[1])
 
 
 def unwind_lstm(

@@ -5,10 +5,40 @@ import itertools
 import numpy as np
 
 from fastcws._beam import LEAN_SCORE
-from fastcws._decoder import GAP_CUT, GAP_JOIN, GAP_LEAN, SYMBOL_EDGE
+from fastcws._decoder import GAP_CUT, GAP_JOIN, GAP_LEAN, RESERVED_SYMBOLS, SYMBOL_EDGE
 from fastcws._vocabulary import GRADE_COUNT, LONGEST_CANDIDATE
+from fastcws.neural.model import Inventory, Model
+from fastcws.neural.network import Shape
 
 B, M, E, S = range(4)
+SYMBOLS = 9
+SHAPES = {
+    "whole": Shape(size=16, hidden=8, longest=3, gated=1, context=24, gap_size=8),
+    "published": Shape(size=56, hidden=56, longest=4, gated=1, context=0, gap_size=8),
+    "single layer": Shape(size=8, hidden=16, longest=2, gated=0, context=0, gap_size=8),
+    "no link": Shape(size=8, hidden=0, longest=1, gated=1, context=8, gap_size=16),
+}
+
+
+def random_weights(layout, random):
+    return {
+        name: random.normal(0, 0.3, size).astype(np.float16).astype(np.float32)
+        for name, size in layout.items()
+    }
+
+
+def random_model(shape, seed=0, beam=4):
+    random = np.random.default_rng(seed)
+    words = list({tuple(random.integers(5, 8, random.integers(1, 7))) for _ in range(150)})
+    inventory = Inventory(
+        character_rows=np.array([0, 1, 2, 3, 4, 5, 6, 7, 3], np.int32),
+        bigrams=np.unique(random.integers(0, SYMBOLS, (60, 2)), axis=0).astype(np.uint16),
+        spellings=np.concatenate(words).astype(np.uint16),
+        lengths=np.array([len(word) for word in words], np.uint8),
+        grades=random.integers(1, GRADE_COUNT, len(words)).astype(np.uint8),
+        vector_rows=random.integers(0, 10, len(words)).astype(np.int32),
+    )
+    return Model(shape, beam, inventory, random_weights(inventory.layout(shape), random))
 
 
 def sigmoid(x):
@@ -65,14 +95,31 @@ class Reference:
             h = sigmoid(o) * np.tanh(c)
         return total
 
+    def gap_vector(self, symbols, gap):
+        w, n = self.w, len(symbols)
+        pair = tuple(symbols[i] if 0 <= i < n else SYMBOL_EDGE for i in (gap - 1, gap))
+        marks = [
+            self.words.get(tuple(symbols[start : start + size]), (0, 0))[0]
+            if 0 <= start <= n - size
+            else 0
+            for size in range(1, 5)
+            for start in range(gap, gap - size - 1, -1)
+        ]
+        marks += [
+            0 < gap <= later < n and symbols[gap - 1] == symbols[later] >= RESERVED_SYMBOLS
+            for later in (gap, gap + 1)
+        ]
+        rows = [slot * GRADE_COUNT + mark for slot, mark in enumerate(marks) if mark]
+        return w["bigram_vectors"][self.bigrams.get(pair, 0)] + w["mark_vectors"][rows].sum(0)
+
     def tags(self, symbols):
         w, padded = self.w, [SYMBOL_EDGE] * 2 + symbols + [SYMBOL_EDGE] * 2
         scores = np.zeros((len(symbols), 4))
         for i in range(len(symbols) if self.shape.context else 0):
             window = padded[i : i + 5]
-            pairs = [self.bigrams.get(pair, 0) for pair in itertools.pairwise(window)]
+            gaps = [self.gap_vector(symbols, gap) for gap in range(i - 1, i + 3)]
             features = w["embeddings"][self.rows[window]].ravel() @ w["context_weights"]
-            features += w["bigram_vectors"][pairs].ravel() @ w["bigram_weights"]
+            features += np.ravel(gaps) @ w["gap_weights"]
             scores[i] = w["tag_weights"] @ np.maximum(features + w["context_bias"][0], 0)
         return scores
 

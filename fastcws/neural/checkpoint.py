@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import zipfile
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from fastcws.files import write_atomically
 from fastcws.neural.network import Weights
 from fastcws.neural.optimizer import Optimizer
 
@@ -28,13 +30,9 @@ class Checkpoint:
 
     def save(self, epoch: int) -> None:
         arrays: dict[str, Any] = {"fingerprint": self._fingerprint, "epoch": epoch, **self._state}
-        draft = self._path.with_name(f"{self._path.name}.{os.getpid()}.tmp")
-        try:
-            with draft.open("wb") as file:
-                np.savez(file, **arrays)
-            draft.replace(self._path)
-        finally:
-            draft.unlink(missing_ok=True)
+        buffer = io.BytesIO()
+        np.savez(buffer, **arrays)
+        write_atomically(self._path, [buffer.getvalue()])
 
     def resume(self) -> int:
         """Restore the optimizer and return the number of finished epochs; 0 for a new file."""

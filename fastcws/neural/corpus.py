@@ -22,16 +22,17 @@ from fastcws._decoder import (
 )
 from fastcws._gcnn import CONTEXT_WINDOW
 from fastcws._trie import Trie
-from fastcws._vocabulary import LONGEST_CANDIDATE, find_words
+from fastcws._vocabulary import LONGEST_CANDIDATE, Vocabulary, find_words
 from fastcws.examples import Examples
 from fastcws.neural.model import Inventory, add_backwards
 
 Indices = NDArray[np.int64]
 
-FOLDS = 10
+FOLDS = 4
 PART_LENGTH = 128  # a longer stretch without punctuation is split at a true cut
 LEAST_CHARACTER_COUNT = 3
-LEAST_VECTOR_COUNT = 5
+SMALL_CORPUS = 20_000  # characters; below this, even one seen once gets an embedding
+LEAST_VECTOR_COUNT = 10
 COUNT_STEPS = (2, 3, 5, 16)
 RELIABILITY_STEPS = (0.05, 0.2, 0.5, 0.8)
 LONGEST_DOUBTFUL = 4  # a longer word is taken to be a word wherever it occurs
@@ -51,6 +52,8 @@ class Batch:
     windows: NDArray[np.int32]
     """The embedding rows around each character."""
     bigrams: NDArray[np.int32]
+    """The bigram row of each gap in each window, flattened like `marks`."""
+    marks: NDArray[np.uint8]
 
 
 class Corpus:
@@ -75,7 +78,7 @@ class Corpus:
         padded = np.full(length + REACH * (len(sizes) + 1), SYMBOL_EDGE, np.uint16)
         padded[self._places] = examples.symbols
         character_rows = _character_rows(examples, base.character_rows)
-        self._padded_rows = character_rows[padded]
+        self.padded_rows = character_rows[padded]
         pairs, self._padded_bigrams = base.bigrams, np.zeros(len(padded), np.int32)
         if bigrams:
             pairs, self._padded_bigrams = _index_bigrams(padded, base.bigrams)
@@ -84,6 +87,19 @@ class Corpus:
         if not words:
             starts, ends = starts[:0], ends[:0]
         self.inventory = Inventory(character_rows, pairs, *self._index_words(starts, ends, base))
+        padded_folds = np.zeros(len(padded), np.uint8)
+        padded_folds[self._places] = self._folds
+        self._padded_marks = self.vocabulary(1, character_rows).mark_gaps(padded, padded_folds)
+
+    def vocabulary(
+        self,
+        longest: int,
+        character_rows: NDArray[np.int32],
+        kept_vectors: NDArray[np.uint8] | None = None,
+    ) -> Vocabulary:
+        return Vocabulary(
+            self._words, Trie(), longest, character_rows, self._grades, self._vector_rows, kept_vectors
+        )
 
     def __len__(self) -> int:
         """The number of parts that have something to teach."""
@@ -96,54 +112,56 @@ class Corpus:
         gold = np.append(self._examples.gold[positions], cut)
         rules[starts] = gold[starts] = cut
         windows = self._places[positions, None] + np.arange(-REACH, REACH + 1)
+        gaps = windows[:, :-1].ravel()
         return Batch(
             self._examples.symbols[positions],
             rules,
             gold,
             self._folds[positions],
             starts,
-            self._padded_rows[windows],
-            self._padded_bigrams[windows[:, :-1]],
+            self.padded_rows[windows],
+            self._padded_bigrams[gaps],
+            self._padded_marks.take(gaps, 0),
         )
 
     def _index_words(
         self, starts: Indices, ends: Indices, base: Inventory
     ) -> tuple[NDArray[np.uint16], NDArray[np.uint8], NDArray[np.uint8], NDArray[np.int32]]:
-        """Set `words`, `grades` and `vector_rows`; return the inventory's fields for words."""
+        """Index the words by trie node, and return the inventory's fields for words."""
         symbols = self._examples.symbols
-        self.words = Trie()
-        known = add_backwards(self.words, base.spellings, *base.spans())
-        nodes = add_backwards(self.words, symbols, starts, ends)
+        self._words = Trie()
+        known = add_backwards(self._words, base.spellings, *base.spans())
+        nodes = add_backwards(self._words, symbols, starts, ends)
         as_word = self._count_by_fold(nodes, starts)
         as_string = np.zeros_like(as_word)
         labelled = np.flatnonzero(self._examples.gold[:-1] != GAP_FREE)
         for length in range(1, LONGEST_DOUBTFUL + 1):
             places = labelled[labelled + length <= len(symbols)]
-            found = find_words(self.words, symbols, places, places + length)
+            found = find_words(self._words, symbols, places, places + length)
             as_string += self._count_by_fold(found, places)
         word_counts, string_counts = as_word.sum(0), as_string.sum(0)
-        self.grades = _grade(word_counts - as_word, string_counts - as_string)
-        self.grades[:, known] = base.grades
+        self._grades = _grade(word_counts - as_word, string_counts - as_string)
+        self._grades[:, known] = base.grades
 
         listed, first = np.unique(nodes, return_index=True)
         order = np.argsort(-word_counts[listed], kind="stable")
         order = order[~np.isin(listed[order], known)]
         new, first = listed[order], first[order]
-        self.vector_rows = np.zeros(self.words.size, np.int32)
-        self.vector_rows[known] = base.vector_rows
-        frequent = (word_counts >= LEAST_VECTOR_COUNT) & self.grades.all(0)
-        lacking = np.flatnonzero(frequent & (self.vector_rows == 0))
-        self.vector_rows[lacking] = self.vector_rows.max() + 1 + np.arange(len(lacking))
+        self._vector_rows = np.zeros(self._words.size, np.int32)
+        self._vector_rows[known] = base.vector_rows
+        frequent = (word_counts >= LEAST_VECTOR_COUNT) & self._grades.all(0)
+        lacking = np.flatnonzero(frequent & (self._vector_rows == 0))
+        self._vector_rows[lacking] = self._vector_rows.max() + 1 + np.arange(len(lacking))
         return (
             np.append(base.spellings, symbols[_gather(starts[first], ends[first])[0]]),
             np.append(base.lengths, (ends[first] - starts[first]).astype(np.uint8)),
             np.append(base.grades, _grade(word_counts[new], string_counts[new])),
-            self.vector_rows[np.append(known, new)],
+            self._vector_rows[np.append(known, new)],
         )
 
     def _count_by_fold(self, nodes: NDArray[np.uint32], starts: Indices) -> Indices:
-        cells = self._folds[starts].astype(np.int64) * self.words.size + nodes
-        return np.bincount(cells, minlength=FOLDS * self.words.size).reshape(FOLDS, -1)
+        cells = self._folds[starts].astype(np.int64) * self._words.size + nodes
+        return np.bincount(cells, minlength=FOLDS * self._words.size).reshape(FOLDS, -1)
 
 
 def _empty_inventory() -> Inventory:
@@ -187,7 +205,8 @@ def _character_rows(examples: Examples, known: NDArray[np.int32]) -> NDArray[np.
     rows = np.full(examples.symbol_count, SYMBOL_UNKNOWN_OTHER, np.int32)
     rows[examples.alphabet[0x3400:0xA000]] = SYMBOL_UNKNOWN_HAN
     rows[: len(known)] = known
-    frequent = np.bincount(examples.symbols, minlength=len(rows)) >= LEAST_CHARACTER_COUNT
+    least = 1 if len(examples.symbols) < SMALL_CORPUS else LEAST_CHARACTER_COUNT
+    frequent = np.bincount(examples.symbols, minlength=len(rows)) >= least
     frequent[:RESERVED_SYMBOLS] = False
     new = np.flatnonzero(frequent & (rows < RESERVED_SYMBOLS))
     rows[new] = known.max() + 1 + np.arange(len(new))

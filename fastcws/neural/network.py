@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcws._gcnn import CONTEXT_WINDOW, Network
-from fastcws._vocabulary import GRADE_COUNT, LONGEST_COMPOSED
+from fastcws._vocabulary import GRADE_COUNT, LONGEST_COMPOSED, MARK_COUNT
 
 Floats = NDArray[np.float32]
 Weights = dict[str, Floats]
@@ -30,10 +30,11 @@ class Shape:
     """1 for the gated combination network, 0 for the single layer."""
     context: int
     """Of the context network's hidden layer; 0 leaves that network out."""
-    bigram_size: int
+    gap_size: int
+    """Of the vectors that describe a gap to the context network."""
 
     def __post_init__(self) -> None:
-        for name, least in ("size", 8), ("hidden", 0), ("context", 0), ("bigram_size", 8):
+        for name, least in ("size", 8), ("hidden", 0), ("context", 0), ("gap_size", 8):
             value = getattr(self, name)
             if value % 8 or not least <= value <= LARGEST_LAYER:
                 raise ValueError(
@@ -84,8 +85,9 @@ class Shape:
         if self.context:
             layout |= {
                 "context_weights": (CONTEXT_WINDOW * d, self.context),
-                "bigram_vectors": (bigrams + 1, self.bigram_size),
-                "bigram_weights": ((CONTEXT_WINDOW - 1) * self.bigram_size, self.context),
+                "bigram_vectors": (bigrams + 1, self.gap_size),
+                "mark_vectors": (MARK_COUNT * GRADE_COUNT, self.gap_size),
+                "gap_weights": ((CONTEXT_WINDOW - 1) * self.gap_size, self.context),
                 "context_bias": (1, self.context),
                 "tag_weights": (4, self.context),
             }

@@ -6,67 +6,28 @@ The context network also has a loss of its own: the cross-entropy of the gold ta
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
 from fastcws._beam import BeamDecoder
 from fastcws._decoder import GAP_CUT, GAP_FREE
-from fastcws._gradients import add_rows, unwind_lstm
-from fastcws._trie import Trie
-from fastcws._vocabulary import WORD_GRADE_ONLY, WORD_HIDDEN, WORD_WHOLE, Vocabulary
+from fastcws._gradients import add_marks, add_rows, unwind_lstm
 from fastcws.neural.corpus import Batch, Corpus
+from fastcws.neural.dropout import Dropout, kept
 from fastcws.neural.model import Model
 from fastcws.neural.network import Floats, Weights, build_network
 
 Rows = NDArray[np.int32]
 Cuts = NDArray[np.uint8]
 
+MARGIN = 0.2  # for each character of a wrong word
+TAG_SCALE = 0.05  # a tag's score for each unit of log odds
+TAG_LOSS = 0.1  # the weight of the cross-entropy
+MUTED = 1e-4  # tag scores scaled by this carry no weight, but still propose long words
+NEGLIGIBLE = 0.01  # a character whose tags have a smaller gradient is not back-propagated
+
 # The tag of a character, by whether there is a cut before it and after it: B, M, E, S are 0 to 3.
 _TAGS = np.array([[1, 2], [0, 3]])
-
-
-@dataclass(frozen=True)
-class Objective:
-    margin: float = 0.2
-    """For each character of a wrong word."""
-    tag_scale: float = 0.1
-    """Turns the context network's log odds into scores."""
-    tag_loss: float = 0.1
-    character_dropout: float = 0.2
-    feature_dropout: float = 0.2
-    bigram_dropout: float = 0.2
-    vector_dropout: float = 0.3
-    word_dropout: float = 0.05
-    context_dropout: float = 0.0
-
-
-class Noise:
-    """Dropout masks, as slices of pools that are drawn once."""
-
-    def __init__(self, objective: Objective, words: int, random: np.random.Generator) -> None:
-        self._draws = random.random((1 << 20) + words, np.float32)
-        self._masks: dict[float, Floats] = {
-            rate: (self._draws >= rate) / np.float32(1 - rate)
-            for rate in (objective.character_dropout, objective.feature_dropout)
-        }
-        self._visibility = np.select(
-            [self._draws < objective.word_dropout, self._draws < objective.vector_dropout],
-            [WORD_HIDDEN, WORD_GRADE_ONLY],
-            WORD_WHOLE,
-        ).astype(np.uint8)
-
-    def mask(self, rate: float, rows: int, columns: int, random: np.random.Generator) -> Floats:
-        pool, size = self._masks[rate], rows * columns
-        if size > len(pool):
-            return np.resize(pool, (rows, columns))
-        start = random.integers(len(pool) - size + 1)
-        return pool[start : start + size].reshape(rows, columns)
-
-    def visibility(self, words: int, random: np.random.Generator) -> NDArray[np.uint8]:
-        start = random.integers(len(self._visibility) - words + 1)
-        return self._visibility[start : start + words]
 
 
 class Lesson:
@@ -77,14 +38,14 @@ class Lesson:
         model: Model,
         corpus: Corpus,
         batch: Batch,
-        objective: Objective,
-        noise: Noise,
+        dropout: Dropout,
         random: np.random.Generator,
     ) -> None:
         self.dense: Weights = {}
         self.sparse: dict[str, tuple[Rows, Floats]] = {}
-        self._batch, self._objective, self._beam = batch, objective, model.beam
-        self._shape = shape = model.shape
+        self._batch, self._shape, self._beam = batch, model.shape, model.beam
+        self._part_of = np.repeat(np.arange(len(batch.starts) - 1), np.diff(batch.starts))
+        shape, rates = model.shape, dropout.rates
 
         # Only the batch's own characters are tabled, each under one dropout mask.
         renumbered = np.zeros(len(model.weights["embeddings"]), np.int32)
@@ -92,77 +53,63 @@ class Lesson:
         self._characters = np.flatnonzero(renumbered).astype(np.int32)
         count = len(self._characters)
         renumbered[self._characters] = np.arange(count)
-        self._character_mask = noise.mask(objective.character_dropout, count, shape.size, random)
+        self._character_mask = dropout.scaled(rates.characters, count, shape.size, random)
         embeddings = model.weights["embeddings"][self._characters] * self._character_mask
         self._weights = model.weights | {"embeddings": embeddings}
         self._d_embeddings = np.zeros_like(embeddings)
         self._network = build_network(shape, self._weights)
-        self._vocabulary = Vocabulary(
-            corpus.words,
-            Trie(),
+        self._vocabulary = corpus.vocabulary(
             shape.longest,
             renumbered[model.inventory.character_rows],
-            corpus.grades,
-            corpus.vector_rows,
-            noise.visibility(corpus.words.size, random),
+            kept(rates.word_vectors, len(model.weights["word_vectors"]), random).view(np.uint8),
         )
-
-        self._tags: Floats | None = None
         if shape.context:
-            length = len(batch.symbols)
+            length, gaps = len(batch.symbols), len(batch.bigrams)
             self._windows = renumbered[batch.windows]
-            kept = random.random(batch.bigrams.shape) >= objective.bigram_dropout
-            self._bigram_rows = (batch.bigrams * kept).ravel()
-            self._bigrams = self._weights["bigram_vectors"].take(self._bigram_rows, 0)
-            self._bigrams = self._bigrams.reshape(length, -1)
-            self._feature_mask = noise.mask(
-                objective.feature_dropout, length, shape.context, random
-            )
+            self._bigrams = batch.bigrams * kept(rates.bigrams, gaps, random)
+            self._marks = batch.marks * kept(rates.marks, gaps, random)[:, None]
+            self._gaps = self._network.embed_gaps(self._bigrams, self._marks).reshape(length, -1)
+            self._feature_mask = dropout.scaled(rates.features, length, shape.context, random)
             self._features, self._tags = self._network.tag_windows(
-                self._windows, self._bigrams, self._feature_mask
+                self._windows, self._gaps, self._feature_mask
             )
-            self._on = np.repeat(np.where(random.random(len(batch.starts)-1) >= objective.context_dropout, 1, 1e-4), np.diff(batch.starts)).astype(np.float32)[:, None]
+            heeded = kept(rates.context, len(batch.starts), random)[self._part_of]
+            self._heed = np.where(heeded, np.float32(1), np.float32(MUTED))
 
     def search(self) -> tuple[Cuts, Cuts]:
         """The gold cuts, with the model's best guess where they are unknown, and their rival."""
-        batch, margin = self._batch, self._objective.margin
+        batch = self._batch
         decoder = BeamDecoder(self._network, self._vocabulary, self._beam)
+        tags = self._tags * self._heed[:, None] if self._shape.context else None
         gold = (batch.gold == GAP_CUT).view(np.uint8)
         unknown = batch.gold == GAP_FREE
-        tags = None if self._tags is None else self._tags * self._on
         if unknown.any():
             gaps = np.where(unknown, batch.rules, batch.gold)
             gold = decoder.search_batch(batch.symbols, gaps, tags, batch.folds)
-        rival = decoder.search_batch(
-            batch.symbols, batch.rules, tags, batch.folds, gold, margin
-        )
-        if unknown.any():
-            # A rival that contradicts no label is as good as the guess.
-            contradicts = np.logical_or.reduceat(((rival != gold) & ~unknown)[:-1], batch.starts[:-1])
-            rival[:-1] = np.where(np.repeat(contradicts, np.diff(batch.starts)), rival[:-1], gold[:-1])
+        rival = decoder.search_batch(batch.symbols, batch.rules, tags, batch.folds, gold, MARGIN)
+        # A rival that contradicts no label is as good as the guess.
+        wrong = np.logical_or.reduceat(((rival != gold) & ~unknown)[:-1], batch.starts[:-1])
+        rival[:-1] = np.where(wrong[self._part_of], rival[:-1], gold[:-1])
         return gold, rival
 
     def learn(self, gold: Cuts, rival: Cuts) -> float:
         """Find the gradient, and return the loss."""
-        batch = self._batch
-        sizes = np.diff(batch.starts)
+        wrong = np.logical_or.reduceat((gold != rival)[:-1], self._batch.starts[:-1])
         gold_tags, rival_tags = _TAGS[gold[:-1], gold[1:]], _TAGS[rival[:-1], rival[1:]]
-        part_of = np.repeat(np.arange(len(sizes)), sizes)
-        characters = np.arange(len(part_of))
-        losses = np.zeros(len(sizes))
-        if self._tags is not None:
-            lead = (self._tags[characters, rival_tags] - self._tags[characters, gold_tags]) * self._on[:, 0]
-            losses += np.bincount(part_of, lead)
-        wrong = np.logical_or.reduceat(gold_tags != rival_tags, batch.starts[:-1])
+        characters = np.arange(len(gold_tags))
+        losses = np.zeros(len(wrong))
+        if self._shape.context:
+            leads = self._tags[characters, rival_tags] - self._tags[characters, gold_tags]
+            losses += np.bincount(self._part_of, leads * self._heed)
         if wrong.any():
-            losses = self._learn_words(gold, rival, part_of, wrong, losses)
+            losses = self._learn_words(gold, rival, wrong, losses)
         loss = float(losses.sum())
-        if self._tags is not None:
-            tag_loss, d_tags = self._tag_entropy(self._tags, gold_tags)
+        if self._shape.context:
+            tag_loss, d_tags = self._tag_entropy(gold_tags)
             loss += tag_loss
-            active = (losses > 0)[part_of] * self._on[:, 0]
-            d_tags[characters, rival_tags] += active
-            d_tags[characters, gold_tags] -= active
+            d_leads = (losses > 0)[self._part_of] * self._heed
+            d_tags[characters, rival_tags] += d_leads
+            d_tags[characters, gold_tags] -= d_leads
             self._unwind_context(d_tags)
         self.sparse["embeddings"] = self._characters, self._d_embeddings * self._character_mask
         return loss
@@ -171,7 +118,6 @@ class Lesson:
         self,
         gold: Cuts,
         rival: Cuts,
-        part_of: NDArray[np.int64],
         wrong: NDArray[np.bool_],
         tag_leads: NDArray[np.float64],
     ) -> NDArray[np.float64]:
@@ -180,7 +126,7 @@ class Lesson:
         paths = []
         for cuts in gold, rival:
             gaps = np.flatnonzero(cuts)
-            paths.append((gaps[:-1] * stride + gaps[1:])[wrong[part_of[gaps[:-1]]]])
+            paths.append((gaps[:-1] * stride + gaps[1:])[wrong[self._part_of[gaps[:-1]]]])
         spans, word_of = np.unique(np.concatenate(paths), return_inverse=True)
         starts, ends = np.divmod(spans, stride)
         words = self._vocabulary.describe_spans(batch.symbols, starts, ends, batch.folds)
@@ -192,13 +138,13 @@ class Lesson:
                 gates, reset, new, vectors[members] = self._network.compose_words(words[members])
                 groups.append((members, words[members, 3 : 3 + length], gates, reset, new))
 
-        y, parts = vectors[word_of], part_of[starts[word_of]]
+        y, parts = vectors[word_of], self._part_of[starts[word_of]]
         queries = weights["legality"]
         if self._shape.hidden:
             first = (starts[word_of] == batch.starts[parts]).view(np.uint8)
             h, c, p, lstm_gates = self._network.read_paths(y, first)
             queries = queries + p
-        margins = self._objective.margin * (ends - starts)
+        margins = MARGIN * (ends - starts)
         margins[word_of[: len(paths[0])]] = 0
         signs = np.repeat(np.array([-1, 1], np.float32), [len(path) for path in paths])
         scores = signs * (queries * y).sum(1) + margins[word_of]
@@ -259,24 +205,22 @@ class Lesson:
         d_x += self._unwind_layer(f"gate_weights{length}", f"gate_bias{length}", x, d_gates)
         add_rows(self._d_embeddings, rows.ravel(), d_x.reshape(-1, d))
 
-    def _tag_entropy(self, tags: Floats, gold_tags: NDArray[np.int64]) -> tuple[float, Floats]:
+    def _tag_entropy(self, gold_tags: NDArray[np.int64]) -> tuple[float, Floats]:
         """The context network's own loss, over the fully labelled characters, and its gradient."""
-        scale = self._objective.tag_scale
         known = self._batch.gold != GAP_FREE
-        weights = (known[:-1] & known[1:]) * np.float32(self._objective.tag_loss)
-        gold = gold_tags, np.arange(len(tags))
-        odds = tags.T.copy() / np.float32(scale)
+        weights = (known[:-1] & known[1:]) * np.float32(TAG_LOSS)
+        gold = gold_tags, np.arange(len(gold_tags))
+        odds = self._tags.T.copy() / np.float32(TAG_SCALE)
         odds -= odds.max(0)
         chances = np.exp(np.maximum(odds, -30))
         totals = chances.sum(0)
         loss = float(weights @ (np.log(totals) - odds[gold]))
         chances /= totals
         chances[gold] -= 1
-        return loss, (chances * (weights / np.float32(scale))).T.copy()
+        return loss, (chances * (weights / np.float32(TAG_SCALE))).T.copy()
 
     def _unwind_context(self, d_tags: Floats) -> None:
         self.dense["tag_weights"] = d_tags.T @ self._features
-        # Most characters are tagged too surely to teach anything.
         taught = np.flatnonzero(np.einsum("ij,ij->i", d_tags, d_tags) > NEGLIGIBLE**2)
         d_features = d_tags[taught] @ self._weights["tag_weights"]
         d_features *= self._feature_mask[taught] * (self._features[taught] > 0)
@@ -285,14 +229,12 @@ class Lesson:
         x = x.reshape(len(taught), len(self._weights["context_weights"]))
         d_x = self._unwind_layer("context_weights", "context_bias", x, d_features)
         add_rows(self._d_embeddings, windows.ravel(), d_x.reshape(-1, self._shape.size))
-        d_bigrams = self._unwind_layer("bigram_weights", None, self._bigrams[taught], d_features)
-        self.sparse["bigram_vectors"] = (
-            self._bigram_rows.reshape(len(d_tags), -1)[taught].ravel(),
-            d_bigrams.reshape(-1, self._shape.bigram_size),
-        )
-
-
-NEGLIGIBLE = 0.01
+        d_gaps = self._unwind_layer("gap_weights", None, self._gaps[taught], d_features)
+        d_gaps = d_gaps.reshape(-1, self._shape.gap_size)
+        gaps = np.arange(len(self._bigrams)).reshape(len(d_tags), -1)[taught].ravel()
+        self.sparse["bigram_vectors"] = self._bigrams[gaps], d_gaps
+        self.dense["mark_vectors"] = np.zeros_like(self._weights["mark_vectors"])
+        add_marks(self.dense["mark_vectors"], self._marks.take(gaps, 0), d_gaps)
 
 
 def _column_sums(matrix: Floats) -> Floats:

@@ -7,27 +7,30 @@ import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from fastcws._beam import WIDEST_BEAM
+from fastcws.batches import thread_count
 from fastcws.examples import Examples, Report, Sections
 from fastcws.neural.checkpoint import Checkpoint
 from fastcws.neural.corpus import Corpus, Indices
-from fastcws.neural.embeddings import load_embeddings
+from fastcws.neural.dropout import Dropout, DropoutRates
+from fastcws.neural.embeddings import embed_by_neighbours, load_embeddings
 from fastcws.neural.model import Model
 from fastcws.neural.network import Floats, Shape, Weights
-from fastcws.neural.objective import Lesson, Noise, Objective
+from fastcws.neural.objective import Lesson
 from fastcws.neural.optimizer import RULES, Optimizer, Rule
 
 EPOCHS, FINE_TUNING_EPOCHS = 20, 5
 BATCH_PARTS = 256
 LEAST_STEPS = 16  # in an epoch; a small corpus gets smaller batches
 SHARDS = 2  # of each batch, whatever the threads, so that a seed gives one model
-OBJECTIVE = Objective()
-CONTEXT, BIGRAM_SIZE = 96, 16
-INIT = 0.1
+DROPOUT = DropoutRates()
+CONTEXT, GAP_SIZE = 192, 32
+EMBEDDING_SPREAD = 0.2
 
 
 def train_gcnn(
@@ -52,11 +55,12 @@ def train_gcnn(
     """Train a model, or fine-tune `base`. docs/neural.md describes the options."""
     if optimizer not in RULES:
         raise ValueError(f"optimizer must be {' or '.join(RULES)}, not {optimizer!r}")
-    for name, value in ("epochs", epochs), ("threads", threads):
-        if value is not None and value < 1:
-            raise ValueError(f"{name} must be at least 1, not {value}")
-    if beam is not None and not 1 <= beam <= WIDEST_BEAM:
-        raise ValueError(f"beam must be from 1 to {WIDEST_BEAM}, not {beam}")
+    for name, value in ("epochs", epochs), ("size", size), ("longest_word", longest_word):
+        if value is not None and not (isinstance(value, Integral) and value >= 1):
+            raise ValueError(f"{name} must be a whole number, 1 or more, not {value!r}")
+    if beam is not None and beam not in range(1, WIDEST_BEAM + 1):
+        raise ValueError(f"beam must be from 1 to {WIDEST_BEAM}, not {beam!r}")
+    threads = thread_count(threads)
     if base is None:
         start = None
         size = 48 if size is None else size
@@ -66,7 +70,7 @@ def train_gcnn(
             longest=4 if longest_word is None else longest_word,
             gated=int(not single_layer),
             context=0 if context is False else CONTEXT,
-            bigram_size=BIGRAM_SIZE,
+            gap_size=GAP_SIZE,
         )
     else:
         fixed = size, longest_word, single_layer, link, context, word_embeddings, embeddings
@@ -87,10 +91,14 @@ def train_gcnn(
     )
     if not len(corpus):
         raise ValueError("the corpus labels no gap that the rules leave to the model")
-    weights = initial_weights(corpus.inventory.layout(shape), np.random.default_rng([seed, 0]))
+    random = np.random.default_rng([seed, 0])
+    weights = initial_weights(corpus.inventory.layout(shape), random)
     if start:
         for name, matrix in start.weights.items():
             weights[name][: len(matrix)] = matrix
+    else:
+        characters = len(weights["embeddings"])
+        weights["embeddings"] += EMBEDDING_SPREAD * embed_by_neighbours(corpus.padded_rows, characters, shape.size, random)
     if embeddings is not None:
         rows_by_code = corpus.inventory.character_rows[examples.alphabet]
         load_embeddings(embeddings, rows_by_code, weights["embeddings"])
@@ -126,11 +134,11 @@ class _Trainer:
         """Return the mean loss of a part. All chance comes from the seed and the epoch."""
         model, corpus, plan = self._model, self._corpus, self._plan
         random = np.random.default_rng([plan.seed, epoch])
-        noise = Noise(OBJECTIVE, corpus.words.size, random)
+        dropout = Dropout(DROPOUT, random)
         shard_randoms = [np.random.default_rng([plan.seed, epoch, i + 1]) for i in range(SHARDS)]
 
         def study(parts: Indices, random: np.random.Generator) -> tuple[Lesson, float]:
-            lesson = Lesson(model, corpus, corpus.batch(parts), OBJECTIVE, noise, random)
+            lesson = Lesson(model, corpus, corpus.batch(parts), dropout, random)
             return lesson, lesson.learn(*lesson.search())
 
         steps = min(max(len(corpus) // BATCH_PARTS, LEAST_STEPS), len(corpus))
@@ -149,7 +157,7 @@ def initial_weights(layout: dict[str, tuple[int, int]], random: np.random.Genera
         if name.endswith("_vectors") or "bias" in name or name.startswith("first_"):
             return np.zeros((rows, columns), np.float32)
         small = name in ("embeddings", "legality", "tag_weights")
-        spread = INIT if name == "embeddings" else 0.02 if small else rows**-0.5
+        spread = 0.03 if small else rows**-0.5
         return random.normal(0, spread, (rows, columns)).astype(np.float32)
 
     weights = {name: initial(name, *size) for name, size in layout.items()}
@@ -159,7 +167,7 @@ def initial_weights(layout: dict[str, tuple[int, int]], random: np.random.Genera
 
 
 def _fingerprint(examples: Examples, model: Model, plan: _Plan) -> str:
-    digest = hashlib.sha256(repr((plan, model.shape, model.beam, OBJECTIVE)).encode())
+    digest = hashlib.sha256(repr((plan, model.shape, model.beam, DROPOUT)).encode())
     text = examples.symbols, examples.gold, examples.rules, examples.starts, examples.alphabet
     for array in (*text, *model.weights.values()):
         digest.update(array.tobytes())

@@ -1,0 +1,163 @@
+"""The beam search and the forward pass, against the equations."""
+
+import itertools
+import os
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from neural_reference import SHAPES, SYMBOLS, Reference, random_model, spans
+
+from fastcws._decoder import GAP_CUT, GAP_FREE, GAP_JOIN, GAP_LEAN
+from fastcws.kbest import best_combinations
+from fastcws.neural import load_decoder
+from fastcws.neural.decoding import compile_decoder
+
+every_shape = pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+
+
+def random_text(random, length):
+    symbols = random.choice([0, 1, 5, 6, 7, 8], length, p=[0.02, 0.03, 0.3, 0.3, 0.3, 0.05])
+    gaps = random.choice([GAP_FREE, GAP_CUT, GAP_JOIN, GAP_LEAN], length + 1, p=[0.7, 0.1, 0.1, 0.1])
+    gaps[[0, -1]] = GAP_CUT
+    return symbols.astype(np.uint16), gaps.astype(np.uint8)
+
+
+def views(sections):
+    return {name: memoryview(array) for name, array in sections.items()}
+
+
+@every_shape
+def test_a_wide_beam_equals_exhaustive_search(shape):
+    model, random = random_model(shape), np.random.default_rng(1)
+    decoder, reference = load_decoder(views(model.to_sections()), 256), Reference(model)
+    for length in [*range(1, 9), 7, 8, 8]:
+        symbols, gaps = random_text(random, length)
+        expected = reference.exhaust(symbols.tolist(), gaps.tolist())
+        found = decoder.nbest(symbols, gaps, 256)
+        assert dict(found) == pytest.approx(dict(expected), abs=1e-4)
+        assert [score for _, score in found] == pytest.approx([s for _, s in expected], abs=1e-4)
+
+
+@every_shape
+@pytest.mark.parametrize("tabled_words", [0, 30, 1000])
+def test_a_long_text_scores_as_the_equations_say(shape, tabled_words):
+    model = random_model(shape)
+    symbols, gaps = random_text(np.random.default_rng(2), 200)
+    gaps[100:150] = GAP_FREE  # longer than the ring of beams
+    gaps[160:190] = GAP_JOIN  # longer than any candidate, were it not one unit
+    reference = Reference(model)
+    tags = reference.tags(symbols.tolist())
+    found = compile_decoder(model, tabled_words=tabled_words).nbest(symbols, gaps, 3)
+    assert len(found) == 3
+    for cuts, score in found:
+        flags = np.frombuffer(cuts, np.uint8)
+        assert flags[gaps == GAP_CUT].all() and not flags[gaps == GAP_JOIN].any()
+        assert score == pytest.approx(reference.score(symbols.tolist(), gaps, cuts, tags), abs=1e-3)
+
+
+@pytest.mark.parametrize("beam", [1, 2, 4])
+def test_a_narrow_beam_keeps_the_best_at_each_position(beam):
+    model, random = random_model(SHAPES["single layer"]), np.random.default_rng(3)
+    reference, decoder = Reference(model), compile_decoder(model, beam)
+    for _ in range(3):
+        symbols = random.integers(5, SYMBOLS, 14).tolist()
+        beams = [[[]]]
+        for end in range(1, len(symbols) + 1):
+            extensions = [
+                [*history, symbols[start:end]]
+                for start in range(end)
+                if end - start <= 2 or tuple(symbols[start:end]) in reference.words
+                for history in beams[start]
+            ]
+            beams.append(sorted(extensions, key=reference.score_words, reverse=True)[:beam])
+        gaps = np.array([GAP_CUT, *[GAP_FREE] * 13, GAP_CUT], np.uint8)
+        found = decoder.nbest(np.array(symbols, np.uint16), gaps, 20)
+        assert [symbols[start:end] for start, end in spans(found[0][0])] == beams[-1][0]
+        assert len(dict(found)) == len(found)
+        assert sorted(found, key=lambda analysis: -analysis[1]) == found
+
+
+def test_the_best_combinations_are_those_of_the_full_product():
+    random = np.random.default_rng(4)
+    parts = [
+        [(bytes([rank]), score) for rank, score in enumerate(-np.sort(random.random(size)))]
+        for size in (3, 1, 4, 2, 5, 2)
+    ]
+    everything = sorted(
+        (-sum(score for _, score in choice), b"".join(piece for piece, _ in choice))
+        for choice in itertools.product(*parts)
+    )
+    for k in 1, 2, 5, 30, 256:
+        assert best_combinations(parts, k) == [
+            (pieces, pytest.approx(-cost)) for cost, pieces in everything[:k]
+        ]
+
+
+def test_the_portable_kernels_give_the_same_words():
+    sections = random_model(SHAPES["whole"]).to_sections()
+    text = random_text(np.random.default_rng(5), 2000)
+    program = (
+        "import pickle, sys; from fastcws.neural import load_decoder;"
+        "sections, text = pickle.load(sys.stdin.buffer);"
+        "pickle.dump(load_decoder(sections).nbest(*text, 1), sys.stdout.buffer)"
+    )
+    output = subprocess.check_output(
+        [sys.executable, "-c", program],
+        input=pickle.dumps((sections, text)),
+        env=os.environ | {"FASTCWS_CPU": "portable"},
+    )
+    [(cuts, score)] = load_decoder(views(sections)).nbest(*text, 1)
+    assert pickle.loads(output) == [(cuts, pytest.approx(score, abs=1e-2))]
+
+
+def test_nbest_checks_its_arguments():
+    decoder = compile_decoder(random_model(SHAPES["whole"]))
+    symbols, gaps = random_text(np.random.default_rng(6), 5)
+    assert decoder.nbest(symbols[:0], gaps[:1], 3) == [(b"\1", 0)]
+    for arguments, message in [
+        ((symbols, gaps, 0), "k must be from 1 to 256"),
+        ((symbols, gaps, 257), "k must be from 1 to 256"),
+        ((symbols, gaps[:-1], 1), "gaps"),
+        ((symbols + SYMBOLS, gaps, 1), "alphabet"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            decoder.nbest(*arguments)
+
+
+def test_a_missing_resized_or_retyped_section_is_refused():
+    sections = random_model(SHAPES["whole"]).to_sections()
+    for name, array in sections.items():
+        others = {other: sections[other] for other in sections if other != name}
+        damages = [{}, {name: array.astype(np.float32)}, {name: array[:0]}]
+        for damage in damages:
+            with pytest.raises(ValueError, match="not a valid neural model"):
+                load_decoder(views(others | damage))
+
+
+def test_weights_that_are_not_finite_are_refused():
+    sections = random_model(SHAPES["whole"]).to_sections()
+    sections["nn.legality"].view(np.float16)[3] = np.nan
+    with pytest.raises(ValueError, match="legality is not finite"):
+        load_decoder(views(sections))
+
+
+def test_a_model_with_wild_values_is_refused_or_obeys_the_constraints():
+    random = np.random.default_rng(7)
+    sections = random_model(SHAPES["whole"]).to_sections()
+    symbols, gaps = random_text(random, 60)
+    outcomes = set()
+    for name, _ in itertools.product(sections, range(8)):
+        array = sections[name].copy()
+        array.view(np.uint8)[random.integers(array.nbytes, size=2)] = random.choice([0, 8, 123, 255])
+        try:
+            decoder = load_decoder(views(sections | {name: array}))
+        except ValueError:
+            outcomes.add("refused")
+            continue
+        outcomes.add("loaded")
+        for cuts, score in decoder.nbest(symbols, gaps, 2):
+            assert np.isfinite(score) and np.frombuffer(cuts, np.uint8)[gaps == GAP_CUT].all()
+    assert outcomes == {"refused", "loaded"}
