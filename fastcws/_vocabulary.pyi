@@ -13,6 +13,7 @@ def find_words(
     words: Trie, symbols: NDArray[np.uint16], starts: NDArray[np.int64], ends: NDArray[np.int64]
 ) -> NDArray[np.uint32]: ...
 def index_bigrams(pairs: NDArray[np.uint16]) -> Trie: ...
+
 @disjoint_base
 class Vocabulary:
     def __init__(

@@ -3,9 +3,9 @@
 import itertools
 
 import numpy as np
+from fastcws._decoder import GAP_CUT, GAP_JOIN, GAP_LEAN, RESERVED_SYMBOLS, SYMBOL_EDGE
 
 from fastcws._beam import LEAN_SCORE
-from fastcws._decoder import GAP_CUT, GAP_JOIN, GAP_LEAN, RESERVED_SYMBOLS, SYMBOL_EDGE
 from fastcws._vocabulary import GRADE_COUNT, LONGEST_CANDIDATE
 from fastcws.neural.model import Inventory, Model
 from fastcws.neural.network import Shape
@@ -80,20 +80,24 @@ class Reference:
         z = np.exp(gates[n * d :] + v_0 @ w[f"update_weights{n}"]).reshape(n + 1, d)
         return (z / z.sum(0) * np.vstack([v_0, e])).sum(0) + listed
 
-    def score_words(self, words):
-        w, total = self.w, 0.0
-        vectors = [self.vector(word) for word in words]
-        if not self.shape.hidden:
-            return sum(w["legality"][0] @ y for y in vectors)
-        h, c = w["first_h"][0], w["first_c"][0]
-        for y in vectors:
-            p = np.tanh(h @ w["predict_weights"] + w["predict_bias"][0])
-            total += (w["legality"][0] + p) @ y
-            gates = y @ w["input_weights"] + h @ w["recurrent_weights"] + w["lstm_bias"][0]
-            i, f, o, g = gates.reshape(4, -1)
-            c = sigmoid(f) * c + sigmoid(i) * np.tanh(g)
-            h = sigmoid(o) * np.tanh(c)
-        return total
+    def first_state(self):
+        return (self.w["first_h"][0], self.w["first_c"][0]) if self.shape.hidden else None
+
+    def next_state(self, state, y):
+        if state is None:
+            return None
+        w, (h, c) = self.w, state
+        gates = y @ w["input_weights"] + h @ w["recurrent_weights"] + w["lstm_bias"][0]
+        i, f, o, g = gates.reshape(4, -1)
+        c = sigmoid(f) * c + sigmoid(i) * np.tanh(g)
+        return sigmoid(o) * np.tanh(c), c
+
+    def query(self, state):
+        """u + p."""
+        w = self.w
+        if state is None:
+            return w["legality"][0]
+        return w["legality"][0] + np.tanh(state[0] @ w["predict_weights"] + w["predict_bias"][0])
 
     def gap_vector(self, symbols, gap):
         w, n = self.w, len(symbols)
@@ -123,39 +127,71 @@ class Reference:
             scores[i] = w["tag_weights"] @ np.maximum(features + w["context_bias"][0], 0)
         return scores
 
+    def span_score(self, gaps, tags, start, end):
+        bonus = LEAN_SCORE * (gaps[end] == GAP_LEAN)
+        return bonus + tags[range(start, end), word_tags(end - start)].sum()
+
     def score(self, symbols, gaps, cuts, tags):
-        total, part = 0.0, []
+        total, state = 0.0, self.first_state()
         for start, end in spans(cuts):
-            total += tags[range(start, end), word_tags(end - start)].sum()
-            total += LEAN_SCORE * (gaps[end] == GAP_LEAN)
-            part.append(symbols[start:end])
-            if gaps[end] == GAP_CUT:
-                total, part = total + self.score_words(part), []
+            y = self.vector(symbols[start:end])
+            total += self.query(state) @ y + self.span_score(gaps, tags, start, end)
+            state = self.first_state() if gaps[end] == GAP_CUT else self.next_state(state, y)
         return total
 
-    def exhaust(self, symbols, gaps):
-        """Every (cuts, score) that the search may consider, best first."""
-        tags = self.tags(symbols)
+    def candidates(self, symbols, gaps, tags):
+        """For each gap that may be cut, the starts of the words that may end there."""
 
         def context_cuts(gap):
-            if gaps[gap] in (GAP_CUT, GAP_JOIN):
-                return gaps[gap] == GAP_CUT
+            if gaps[gap] == GAP_CUT:
+                return True
             left, right = tags[gap - 1], tags[gap]
             cut, joined = max(left[[E, S]]) + max(right[[B, S]]), max(left[[B, M]])
             return cut > joined + max(right[[M, E]])
 
-        def is_candidate(start, end):
-            units = sum(gap != GAP_JOIN for gap in gaps[start:end])
-            proposal = [gap for gap in range(start, end + 1) if context_cuts(gap)]
-            proposed = self.shape.context and proposal == [start, end]
-            listed = tuple(symbols[start:end]) in self.words
-            return units <= (LONGEST_CANDIDATE if proposed or listed else self.shape.longest)
+        open_gaps = [gap for gap, kind in enumerate(gaps) if kind != GAP_JOIN]
+        proposals = itertools.pairwise(filter(context_cuts, open_gaps))
+        proposed = set(proposals) if self.shape.context else set()
+        starts, earlier = {}, [0]
+        for end in open_gaps[1:]:
+            starts[end] = [
+                start
+                for units, start in enumerate(reversed(earlier[-LONGEST_CANDIDATE:]), 1)
+                if units <= self.shape.longest
+                or (start, end) in proposed
+                or tuple(symbols[start:end]) in self.words
+            ]
+            earlier = [end] if gaps[end] == GAP_CUT else [*earlier, end]
+        return starts
 
+    def search(self, symbols, gaps, width):
+        """The gaps that beam search cuts."""
+        tags, first = self.tags(symbols), self.first_state()
+        beams = {0: [(0.0, [0], first, self.query(first))]}
+        for end, starts in self.candidates(symbols, gaps, tags).items():
+            extensions = []
+            for start in starts:
+                y, own = self.vector(symbols[start:end]), self.span_score(gaps, tags, start, end)
+                extensions += [
+                    (score + query @ y + own, cuts, state, y)
+                    for score, cuts, state, query in beams[start]
+                ]
+            extensions.sort(key=lambda extension: -extension[0])
+            beams[end] = []
+            for score, cuts, state, y in extensions[: 1 if gaps[end] == GAP_CUT else width]:
+                after = first if gaps[end] == GAP_CUT else self.next_state(state, y)
+                beams[end].append((score, [*cuts, end], after, self.query(after)))
+        return beams[len(symbols)][0][1]
+
+    def exhaust(self, symbols, gaps):
+        """Every (cuts, score) that the search may consider, best first."""
+        tags = self.tags(symbols)
+        starts = self.candidates(symbols, gaps, tags)
         options = [{GAP_CUT: [1], GAP_JOIN: [0]}.get(gap, [0, 1]) for gap in gaps]
         found = [
             (bytes(cuts), self.score(symbols, gaps, cuts, tags))
             for cuts in itertools.product(*options)
-            if all(is_candidate(start, end) for start, end in spans(cuts))
+            if all(start in starts[end] for start, end in spans(cuts))
         ]
         return sorted(found, key=lambda analysis: -analysis[1])
 

@@ -8,9 +8,9 @@ import sys
 
 import numpy as np
 import pytest
-from neural_reference import SHAPES, SYMBOLS, Reference, random_model, spans
-
 from fastcws._decoder import GAP_CUT, GAP_FREE, GAP_JOIN, GAP_LEAN
+from neural_reference import SHAPES, SYMBOLS, Reference, random_model
+
 from fastcws.kbest import best_combinations
 from fastcws.neural import load_decoder
 from fastcws.neural.decoding import compile_decoder
@@ -20,7 +20,9 @@ every_shape = pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 
 def random_text(random, length):
     symbols = random.choice([0, 1, 5, 6, 7, 8], length, p=[0.02, 0.03, 0.3, 0.3, 0.3, 0.05])
-    gaps = random.choice([GAP_FREE, GAP_CUT, GAP_JOIN, GAP_LEAN], length + 1, p=[0.7, 0.1, 0.1, 0.1])
+    gaps = random.choice(
+        [GAP_FREE, GAP_CUT, GAP_JOIN, GAP_LEAN], length + 1, p=[0.7, 0.1, 0.1, 0.1]
+    )
     gaps[[0, -1]] = GAP_CUT
     return symbols.astype(np.uint16), gaps.astype(np.uint8)
 
@@ -58,26 +60,16 @@ def test_a_long_text_scores_as_the_equations_say(shape, tabled_words):
         assert score == pytest.approx(reference.score(symbols.tolist(), gaps, cuts, tags), abs=1e-3)
 
 
+@every_shape
 @pytest.mark.parametrize("beam", [1, 2, 4])
-def test_a_narrow_beam_keeps_the_best_at_each_position(beam):
-    model, random = random_model(SHAPES["single layer"]), np.random.default_rng(3)
-    reference, decoder = Reference(model), compile_decoder(model, beam)
-    for _ in range(3):
-        symbols = random.integers(5, SYMBOLS, 14).tolist()
-        beams = [[[]]]
-        for end in range(1, len(symbols) + 1):
-            extensions = [
-                [*history, symbols[start:end]]
-                for start in range(end)
-                if end - start <= 2 or tuple(symbols[start:end]) in reference.words
-                for history in beams[start]
-            ]
-            beams.append(sorted(extensions, key=reference.score_words, reverse=True)[:beam])
-        gaps = np.array([GAP_CUT, *[GAP_FREE] * 13, GAP_CUT], np.uint8)
-        found = decoder.nbest(np.array(symbols, np.uint16), gaps, 20)
-        assert [symbols[start:end] for start, end in spans(found[0][0])] == beams[-1][0]
-        assert len(dict(found)) == len(found)
-        assert sorted(found, key=lambda analysis: -analysis[1]) == found
+def test_a_narrow_beam_keeps_the_best_at_each_position(shape, beam):
+    model = random_model(shape)
+    symbols, gaps = random_text(np.random.default_rng(3), 120)
+    found = compile_decoder(model, beam).nbest(symbols, gaps, 20)
+    expected = Reference(model).search(symbols.tolist(), gaps.tolist(), beam)
+    assert np.flatnonzero(list(found[0][0])).tolist() == expected
+    assert len(dict(found)) == len(found)
+    assert sorted(found, key=lambda analysis: -analysis[1]) == found
 
 
 def test_the_best_combinations_are_those_of_the_full_product():
@@ -151,7 +143,9 @@ def test_a_model_with_wild_values_is_refused_or_obeys_the_constraints():
     outcomes = set()
     for name, _ in itertools.product(sections, range(8)):
         array = sections[name].copy()
-        array.view(np.uint8)[random.integers(array.nbytes, size=2)] = random.choice([0, 8, 123, 255])
+        array.view(np.uint8)[random.integers(array.nbytes, size=2)] = random.choice(
+            [0, 8, 123, 255]
+        )
         try:
             decoder = load_decoder(views(sections | {name: array}))
         except ValueError:

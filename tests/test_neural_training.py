@@ -69,7 +69,8 @@ def test_a_saved_or_pickled_model_is_the_same(segmenter, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["", " ", "𠀀龘😀\ud800", "看https://example.com/" + "a" * 5000 + " 书", "研究生命" * 50]
+    "text",
+    ["", " ", "𠀀龘😀\ud800", "看https://example.com/" + "a" * 5000 + " 书", "研究生命" * 50],
 )
 def test_any_text_is_segmented_and_nbest_starts_with_the_answer(segmenter, text):
     words = segmenter.segment(text)
@@ -194,7 +195,12 @@ def test_longer_vectors_keep_their_distances(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("我 1 2\n书 1\n", "line 2"), ("我 1 x\n", "line 1"), ("我 1 nan", "finite"), ("", "no vector")],
+    [
+        ("我 1 2\n书 1\n", "line 2"),
+        ("我 1 x\n", "line 1"),
+        ("我 1 nan", "finite"),
+        ("", "no vector"),
+    ],
 )
 def test_a_bad_word2vec_file_is_named(tmp_path, content, message):
     with pytest.raises(ValueError, match=message):
@@ -209,7 +215,7 @@ def test_training_starts_from_the_embeddings(segmenter, tmp_path):
 
 def test_characters_with_the_same_neighbours_start_alike():
     generator = np.random.default_rng(0)
-    text = (generator.integers(3, size=(2000, 4)) + [0, 3, 6, 9]).ravel().astype(np.int32)
+    text = (generator.integers(3, size=(2000, 4)) + 3 * np.arange(4)).ravel().astype(np.int32)
     vectors = embed_by_neighbours(text, 12, 8, generator)
     nearest = np.argsort(-vectors @ vectors.T, axis=1)[:, :3]
     assert (nearest // 3 == np.arange(12)[:, None] // 3).all()

@@ -98,7 +98,13 @@ class Corpus:
         kept_vectors: NDArray[np.uint8] | None = None,
     ) -> Vocabulary:
         return Vocabulary(
-            self._words, Trie(), longest, character_rows, self._grades, self._vector_rows, kept_vectors
+            self._words,
+            Trie(),
+            longest,
+            character_rows,
+            self._grades,
+            self._vector_rows,
+            kept_vectors,
         )
 
     def __len__(self) -> int:

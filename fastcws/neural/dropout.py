@@ -30,7 +30,7 @@ class Dropout:
         self.rates = rates
         draws = random.random(POOL, np.float32)
         self._pools: dict[float, Floats] = {
-            rate: (draws >= rate) / np.float32(1 - rate)
+            rate: ((draws >= rate) / (1 - rate)).astype(np.float32)
             for rate in (rates.characters, rates.features)
         }
 

@@ -47,9 +47,7 @@ def embed_by_neighbours(
     return vectors
 
 
-def load_embeddings(
-    path: Path, rows_by_code: NDArray[np.int32], embeddings: Floats
-) -> None:
+def load_embeddings(path: Path, rows_by_code: NDArray[np.int32], embeddings: Floats) -> None:
     """Overwrite the rows of the characters that the file lists, keeping the rows' scale.
 
     Longer vectors are reduced to their principal components; shorter ones fill the first columns.
@@ -66,9 +64,7 @@ def load_embeddings(
     embeddings[list(found), : vectors.shape[1]] = vectors * scale
 
 
-def _read_vectors(
-    path: Path, rows_by_code: NDArray[np.int32]
-) -> dict[int, NDArray[np.float64]]:
+def _read_vectors(path: Path, rows_by_code: NDArray[np.int32]) -> dict[int, NDArray[np.float64]]:
     found: dict[int, NDArray[np.float64]] = {}
     size = 0
     for number, line in enumerate(read_lines(path), 1):

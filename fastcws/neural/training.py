@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from fastcws._beam import WIDEST_BEAM
 from fastcws.batches import thread_count
@@ -98,7 +98,9 @@ def train_gcnn(
             weights[name][: len(matrix)] = matrix
     else:
         characters = len(weights["embeddings"])
-        weights["embeddings"] += EMBEDDING_SPREAD * embed_by_neighbours(corpus.padded_rows, characters, shape.size, random)
+        weights["embeddings"] += EMBEDDING_SPREAD * embed_by_neighbours(
+            corpus.padded_rows, characters, shape.size, random
+        )
     if embeddings is not None:
         rows_by_code = corpus.inventory.character_rows[examples.alphabet]
         load_embeddings(embeddings, rows_by_code, weights["embeddings"])
@@ -170,5 +172,5 @@ def _fingerprint(examples: Examples, model: Model, plan: _Plan) -> str:
     digest = hashlib.sha256(repr((plan, model.shape, model.beam, DROPOUT)).encode())
     text = examples.symbols, examples.gold, examples.rules, examples.starts, examples.alphabet
     for array in (*text, *model.weights.values()):
-        digest.update(array.tobytes())
+        digest.update(np.asarray(array).tobytes())
     return digest.hexdigest()
