@@ -54,7 +54,12 @@ def tokenize(text: str, *, search: bool = False, unit: str = "char") -> list[tup
 
 if not TYPE_CHECKING:
     # These need NumPy, which takes longer to import than everything else.
-    _HOMES = {"discover": "discovery", "evaluate": "scoring", "Score": "scoring", "train": "training"}
+    _HOMES = {
+        "discover": "discovery",
+        "evaluate": "scoring",
+        "Score": "scoring",
+        "train": "training",
+    }
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

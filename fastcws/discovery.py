@@ -38,7 +38,7 @@ def discover(
     sizes = np.diff(ends, prepend=np.int32(0))
     token_length[ends - sizes] = np.minimum(sizes, 255)
 
-    ranked = []
+    ranked: list[tuple[float, str, int]] = []
     for strings in recurring_strings(points, min_count):
         whole = token_length[strings.positions] == strings.length
         # Statistics alone also favour phrases, which the model hardly ever takes for one word.

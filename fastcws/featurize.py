@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +18,11 @@ from fastcws.lexicon import FOLDS, Lexicon, WordLists, add_words
 from fastcws.model import Model
 from fastcws.vocabulary import MOST_ROWS, Table, Vocabulary
 
+Item = TypeVar("Item", bound=np.generic)
 SEPARATION = 3  # edges between sentences: no feature reaches further
 
 
-def separate(values: NDArray[np.generic], starts: NDArray[np.int64], filler: int) -> NDArray[np.generic]:
+def separate(values: NDArray[Item], starts: NDArray[np.int64], filler: int) -> NDArray[Item]:
     """`values` with room between and around the sentences."""
     places = np.concatenate((np.repeat(starts, SEPARATION), [starts[-1]] * _features.EDGE_PADDING))
     return np.insert(values[: starts[-1]], places, filler)
@@ -76,7 +78,7 @@ def featurize(
     lexicon = Lexicon(vocabulary, examples.alphabet, lists, inherited, min_count)
 
     size = len(vocabulary)
-    counts = sum(np.bincount(nodes, minlength=size) for nodes in ngram_nodes)
+    counts = np.sum([np.bincount(nodes, minlength=size) for nodes in ngram_nodes], axis=0)
     del ngram_nodes
     base_rows = np.zeros(size, np.uint32)
     if inherited is not None:

@@ -30,8 +30,8 @@ CORPUS_ONLY, ONE_LIST, SEVERAL_LISTS, RAW_TEXT = range(4)
 class WordLists:
     """Words from outside the corpus, with their counts."""
 
-    listed: Sequence[Mapping[str, int]] = ()
-    discovered: Mapping[str, int] | None = None
+    listed: Sequence[Mapping[str, int]]
+    discovered: Mapping[str, int]
 
 
 def add_words(
@@ -42,7 +42,9 @@ def add_words(
 ) -> tuple[NDArray[np.uint32], NDArray[np.bool_]]:
     """Add the spans that can be features. Return their nodes, and which spans those were."""
     usable = (ends - starts >= 2) & (ends - starts <= LONGEST)
-    unspelt = np.isin(symbols, (SYMBOL_EDGE, SYMBOL_UNKNOWN_HAN, SYMBOL_UNKNOWN_OTHER), kind="table")
+    unspelt = np.isin(
+        symbols, (SYMBOL_EDGE, SYMBOL_UNKNOWN_HAN, SYMBOL_UNKNOWN_OTHER), kind="table"
+    )
     before = np.concatenate(([0], np.cumsum(unspelt, dtype=np.int32)), dtype=np.int32)
     usable &= before[starts] == before[ends]
     return vocabulary.add_spans(symbols, starts[usable], ends[usable]), usable
@@ -64,7 +66,7 @@ class Lexicon:
             return nodes, np.digitize(np.array(list(counts.values()), float)[usable], LEVELS)
 
         listed = [add(counts) for counts in lists.listed]
-        discovered = add(lists.discovered or {})
+        discovered = add(lists.discovered)
         self.min_count = min_count
         self.source = np.zeros(len(vocabulary), np.uint8)
         self.level = np.zeros(len(vocabulary), np.uint8)
@@ -86,7 +88,7 @@ class Lexicon:
         np.maximum.at(self.level, nodes, levels.astype(np.uint8))
 
     def classes(
-        self, nodes: NDArray[np.int64], as_word: NDArray[np.int64], as_string: NDArray[np.int64]
+        self, nodes: NDArray[np.int64], as_word: NDArray[np.int64], as_string: NDArray[np.int32]
     ) -> NDArray[np.uint32]:
         """The classes of `nodes`, given how often each occurs in the corpus; 0 for no word."""
         level = np.maximum(self.level[nodes], np.digitize(CORPUS_WEIGHT * as_word, LEVELS))

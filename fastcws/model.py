@@ -71,12 +71,12 @@ class Model:
             raise modelfile.ModelFileError("the model's record of its training is corrupt")
         return record
 
-    def training_words(self) -> set[str]:
+    def training_words(self) -> list[str]:
         inflater = zlib.decompressobj()
         try:
             words = inflater.decompress(self.array("words.trained", "B"), LONGEST_WORD_LIST)
             if inflater.eof:
-                return set(words.decode("utf-8", "surrogatepass").split("\n")) - {""}
+                return words.decode("utf-8", "surrogatepass").split()
         except (zlib.error, ValueError):
             pass
         raise modelfile.ModelFileError("the model's list of training words is corrupt")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,8 @@ from fastcws.lexicon import WordLists
 from fastcws.model import Model
 
 DECAY = 0.05  # of a row's step with each update; see _perceptron.pyx
+FINE_TUNING: dict[str, Any] = {"epochs": 8, "margin": 10}
+SETTLED_UPDATES = 100  # rows that no character owns start fine-tuning as if updated so often
 SENTENCES_PER_CALL = 20_000  # between two chances to answer Ctrl-C
 
 # For each column of _features.pxd, how fast it learns about the tags at i-1, i, i+1 and i+2.
@@ -43,6 +46,12 @@ class Options:
     corpus_words: bool = True
     average: bool = True
 
+    @classmethod
+    def given(cls, options: dict[str, Any], fine_tuning: bool) -> Options:
+        if unknown := set(options) - {field.name for field in fields(cls)}:
+            raise ValueError(f"the perceptrons have no option {min(unknown)}")
+        return cls(**(FINE_TUNING if fine_tuning else {}) | options)
+
     def __post_init__(self) -> None:
         if self.epochs < 1 or self.min_count < 1:
             raise ValueError("epochs and min_count must be 1 or more")
@@ -56,10 +65,6 @@ class Options:
             raise ValueError(f"templates must be 'default' or 'source', not {self.templates!r}")
 
 
-FINE_TUNING = {"epochs": 8, "margin": 10}
-SETTLED_UPDATES = 100  # rows that no character owns start fine-tuning as if updated so often
-
-
 def _margins(margin: int, crossing_cost: float) -> list[list[list[int]]]:
     """The head start of each tag, by the gold gaps before and after its character."""
     margins = np.zeros((4, 4, 4), np.int32)
@@ -68,12 +73,18 @@ def _margins(margin: int, crossing_cost: float) -> list[list[list[int]]]:
         wrong_after = after == (GAP_JOIN if tag & 1 else GAP_CUT)
         # B for E, or E for B, makes a word that crosses a gold word: wrong under any standard.
         crosses = wrong_before and wrong_after and before != after
-        margins[before, after, tag] = margin * (crossing_cost if crosses else wrong_before or wrong_after)
+        margins[before, after, tag] = margin * (
+            crossing_cost if crosses else wrong_before or wrong_after
+        )
     return list(margins.tolist())
 
 
 def _inherit(
-    base: Model, features: Features, margin: int, weights: NDArray[np.int32], updates: NDArray[np.int32]
+    base: Model,
+    features: Features,
+    margin: int,
+    weights: NDArray[np.int32],
+    updates: NDArray[np.int32],
 ) -> None:
     """Start from a base model's weights, scaled so that its margin is ours."""
     _, planes, base_margin = base.array("perceptron.shape", "i")
@@ -150,7 +161,15 @@ def train_perceptron(
     if base is not None:
         _inherit(base, features, margin, weights, updates)
     longest = int(np.diff(examples.starts).max())
-    learner = Perceptron(weights, updates, rates.astype(np.int32), structured, _margins(margin, options.crossing_cost), DECAY, longest)
+    learner = Perceptron(
+        weights,
+        updates,
+        rates.astype(np.int32),
+        structured,
+        _margins(margin, options.crossing_cost),
+        DECAY,
+        longest,
+    )
     known = np.where(examples.gold == GAP_FREE, examples.rules, examples.gold)
     gold = separate(known, examples.starts, GAP_CUT)
     rules = separate(examples.rules, examples.starts, GAP_CUT)

@@ -42,8 +42,9 @@ class Strings:
 
 
 def read_raw(source: str | os.PathLike[str] | Iterable[str], encoding: str) -> str:
-    is_file = isinstance(source, str | os.PathLike)
-    text = read_text(source, encoding) if is_file else "\n".join(source)
+    text = (
+        read_text(source, encoding) if isinstance(source, str | os.PathLike) else "\n".join(source)
+    )
     if len(text) > MOST_CHARACTERS:
         raise ValueError(f"raw text may have at most {MOST_CHARACTERS:,} characters; use a sample")
     return text
@@ -56,7 +57,8 @@ def _variety(
     pairs, repeats = np.unique(
         (ids.astype(np.int64) << 16 | neighbours)[neighbours != 0], return_counts=True
     )
-    return count * np.exp(-np.bincount(pairs >> 16, repeats * np.log(repeats), len(count)) / count)
+    monotony = np.bincount(pairs >> 16, repeats * np.log(repeats), len(count)) / count
+    return np.asarray(count * np.exp(-monotony), np.float64)
 
 
 def recurring_strings(text: NDArray[np.uint32], min_count: int) -> Iterator[Strings]:
@@ -94,7 +96,8 @@ def recurring_strings(text: NDArray[np.uint32], min_count: int) -> Iterator[Stri
 
 def likely_words(text: str) -> dict[str, int]:
     """Strings that behave like words, each with a strength on the scale of a word list's counts."""
-    points, words = code_points(text), {}
+    points = code_points(text)
+    words: dict[str, int] = {}
     for strings in recurring_strings(points, max(2, len(points) // CHARACTERS_PER_OCCURRENCE)):
         which = np.flatnonzero((strings.variety > 1.9) & (strings.cohesion > 1))
         strength = strings.variety[which] ** 2 * np.exp(strings.cohesion[which] / 2) / 10

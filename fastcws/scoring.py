@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,15 +57,19 @@ def _align(gold: Corpus, predicted: Corpus) -> tuple[Corpus, Corpus]:
     gold, predicted = _without_spaces(gold), _without_spaces(predicted)
     if np.array_equal(gold.text, predicted.text) and np.array_equal(gold.starts, predicted.starts):
         return gold, predicted
-    for index, (ours, theirs) in enumerate(zip(gold.sentences(), predicted.sentences(), strict=False)):
+    for index, (ours, theirs) in enumerate(
+        zip(gold.sentences(), predicted.sentences(), strict=False)
+    ):
         if ours != theirs:
-            at = len(os.path.commonprefix([ours, theirs]))
+            at = sum(takewhile(bool, map(str.__eq__, ours, theirs)))
             raise ValueError(
                 f"the texts differ: {gold.place(index)} has {ours[at : at + 10]!r} "
                 f"where {predicted.place(index)} has {theirs[at : at + 10]!r}"
             )
     shorter, longer = sorted((gold, predicted), key=lambda corpus: len(corpus.lines))
-    raise ValueError(f"the texts differ: {shorter.name} ends before {longer.place(len(shorter.lines))}")
+    raise ValueError(
+        f"the texts differ: {shorter.name} ends before {longer.place(len(shorter.lines))}"
+    )
 
 
 def _whole(
@@ -146,7 +151,7 @@ def evaluate(
     they are those of the corpus that the model was trained on.
     """
     corpus = read_gold(gold, format, encoding)
-    vocabulary = segmenter._model.training_words() if words is None else read_words(words, encoding)
+    vocabulary = read_words(segmenter._model.training_words() if words is None else words, encoding)
     return compare(corpus, predict(segmenter, corpus), vocabulary)
 
 

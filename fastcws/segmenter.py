@@ -135,7 +135,7 @@ class Segmenter:
         engine = self._engine
         if not hasattr(engine.decoder, "nbest"):
             raise ValueError(f"nbest needs a neural model, and this one is {self.algorithm}")
-        results = []
+        results: list[tuple[list[str], float]] = []
         for cuts, score in engine.decoder.nbest(*engine.constraints(text), k):
             words = _words.cut_at(text, cuts)
             if not results or all(engine.dictionary.verdict(word) is not False for word in words):

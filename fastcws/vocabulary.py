@@ -43,7 +43,9 @@ class Vocabulary:
         self._trie.add_spans(symbols, starts, ends, nodes)
         return nodes
 
-    def add_ngrams(self, first: NDArray[np.uint16], *rest: NDArray[np.uint16]) -> NDArray[np.uint32]:
+    def add_ngrams(
+        self, first: NDArray[np.uint16], *rest: NDArray[np.uint16]
+    ) -> NDArray[np.uint32]:
         """Add the n-gram (first[i], rest[0][i], ...) for each i."""
         nodes = first.astype(np.uint32) + np.uint32(1)
         for labels in rest:

@@ -34,8 +34,12 @@ def _listed() -> set[str]:
 @cache
 def _whole() -> set[str]:
     """Idioms of four characters, and units of measure."""
-    idioms = {word for word, _, meaning in cedict_entries() if len(word) == 4 and "idiom" in meaning}
-    tagged = {word for word, _, tag in jieba_entries() if tag == "q" or (tag, len(word)) == ("i", 4)}
+    idioms = {
+        word for word, _, meaning in cedict_entries() if len(word) == 4 and "idiom" in meaning
+    }
+    tagged = {
+        word for word, _, tag in jieba_entries() if tag == "q" or (tag, len(word)) == ("i", 4)
+    }
     return idioms | (tagged & _listed())
 
 
@@ -58,7 +62,9 @@ def correct(words: list[str]) -> list[str]:
         size, joined = 1, simple[i]
         for extra, following in enumerate(simple[i + 1 : i + 4], 2):
             joined += following
-            if joined in whole or ((extra == 2 or not joined.endswith("主义")) and JOINED.fullmatch(joined)):
+            if joined in whole or (
+                (extra == 2 or not joined.endswith("主义")) and JOINED.fullmatch(joined)
+            ):
                 size = extra
         result += _parts(words[i]) if size == 1 else ["".join(words[i : i + size])]
         i += size

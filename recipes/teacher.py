@@ -13,7 +13,7 @@ import io
 import random
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import torch
@@ -132,7 +132,7 @@ def label_lines(teacher: Teacher, lines: list[str]) -> Iterator[str]:
             ends[number][piece] = answer[: piece.stop - piece.start]
     for line, matches, flags in zip(lines, found, ends, strict=True):
         cuts = [0, *(match.end() for match, flag in zip(matches, flags, strict=True) if flag), None]
-        yield " ".join(" ".join(line[a:b] for a, b in zip(cuts, cuts[1:], strict=False)).split())
+        yield " ".join(" ".join(line[a:b] for a, b in pairwise(cuts)).split())
 
 
 def label(teacher: Teacher, raw: Path, labelled: Path) -> None:

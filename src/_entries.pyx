@@ -34,6 +34,13 @@ cdef bint is_tag(str field, str before):
     return is_count(last_field(before)[1])
 
 
+cdef bint has_count_after(str line, str separator):
+    if separator not in line:
+        return False
+    cdef list fields = line.split(separator)
+    return len(fields) <= 3 and fields[1].isdecimal() and not fields[0][len(fields[0]) - 1:].isdecimal()
+
+
 cdef tuple parse_line(str line):
     cdef str word, count, rest
     cdef list fields
@@ -56,6 +63,10 @@ cdef tuple parse_line(str line):
             word, count = last_field(line)
         if not is_count(count):
             word, count = line, ""
+    if "\0" in word:
+        raise ValueError("it has a NUL character; if the file is UTF-16, name that encoding")
+    if not count and (has_count_after(word, ",") or has_count_after(word, ";")):
+        raise ValueError("separate the word, count and tag by spaces or tabs, not as in CSV")
     if count and not count.isdecimal():
         raise ValueError(f"the count must be a whole number, 0 or more, not {count}")
     if len(word) > LONGEST_WORD:

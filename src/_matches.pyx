@@ -105,6 +105,7 @@ cdef void accept(
     """From the left, impose the longest match from cut to cut, else the longest in a chain."""
     cdef Py_ssize_t m = 0, start, reach = 0
     cdef const Match* match
+    cdef const uint8_t* cuts = piece.cuts
     cdef const Match* direct
     cdef const Match* chained
     while m < count:
@@ -117,10 +118,10 @@ cdef void accept(
                 continue
             if force:
                 direct = match
-            elif (piece.cuts[start] or start == reach) and not is_doubtful(match, piece.cuts, marks):
-                if piece.cuts[match.end]:
+            elif (cuts[start] or start == reach) and not is_doubtful(match, cuts, marks):
+                if cuts[match.end]:
                     direct = match
-                elif leads_on(match, piece.cuts, marks):
+                elif leads_on(match, cuts, marks):
                     chained = match
         match = direct if direct != NULL else chained
         if match != NULL:

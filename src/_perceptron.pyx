@@ -23,9 +23,9 @@ cdef class Perceptron:
     A row's step is STEP / sqrt(1 + decay * its updates so far), so that common features settle.
     """
 
-    cdef readonly int32_t[:, :, ::1] weights
-    cdef readonly int32_t[::1] updates
-    cdef readonly int64_t time
+    cdef int32_t[:, :, ::1] weights
+    cdef int32_t[::1] updates
+    cdef int64_t time
     cdef int64_t[:, :, ::1] sums
     cdef int64_t[::1] stamps  # the time up to which a row's sums are complete
     cdef const int32_t[:, ::1] rates  # for each column, how many steps each lane takes

@@ -35,6 +35,7 @@ cdef enum:
     ZERO_WIDTH_JOINER = 0x200D
     EMOJI_STYLE = 0xFE0F
     KEYCAP = 0x20E3
+    FIRST_BRAHMIC = 0x900
 
 
 # A stretch that is never cut. It meets its neighbours as a character of class `acts_as` would.
@@ -129,6 +130,15 @@ cdef Run word(const uint32_t* text, Py_ssize_t start, Py_ssize_t length) noexcep
     return Run(i, LETTER if lettered else DIGIT)
 
 
+cdef bint follows_virama(const uint32_t* text, Py_ssize_t i) noexcept nogil:
+    """A Brahmic mark may tie the next consonant to its grapheme, whatever it is attached to."""
+    while i and classes[text[i - 1]] == EXTEND:
+        i -= 1
+        if FIRST_BRAHMIC <= text[i] < 0x1D00 or 0xA800 <= text[i] < 0xAC00 or text[i] >> 13 == 8:
+            return True
+    return False
+
+
 cdef Py_ssize_t emoji_end(const uint32_t* text, Py_ssize_t i, Py_ssize_t length) noexcept nogil:
     i = marks_end(text, i + 1, length)
     while text[i - 1] == ZERO_WIDTH_JOINER and class_at(text, i, length) == EMOJI:
@@ -154,7 +164,7 @@ cdef Run next_run(
         run.end += class_at(text, end, length) == FLAG
     elif is_keycap(text, start, length):
         run.acts_as = PUNCTUATION
-    elif LETTER < kind <= HIRAGANA or kind == LETTER and not rules and c >= 0x900 and c < 0xFF00:
+    elif LETTER < kind <= HIRAGANA or kind == LETTER and not rules and narrow(c) >= FIRST_BRAHMIC:
         while class_at(text, run.end, length) in (kind, EXTEND):
             run.end += 1
         run.acts_as = LETTER
@@ -239,6 +249,8 @@ cdef class Scanner:
                 else:
                     run = next_run(text, i, length, rules, &tried)
                     gaps[i] = between[previous][run.acts_as]
+                    if kind == LETTER and c >= FIRST_BRAHMIC and follows_virama(text, i):
+                        gaps[i] = JOIN
                     memset(gaps + i + 1, JOIN, run.end - i - 1)
                 gaps[run.end] = between[run.acts_as][<int>HAN]
                 if run.acts_as == LETTER:

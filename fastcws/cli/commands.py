@@ -72,9 +72,8 @@ def _check_output(output: str | None, inputs: Iterable[str | None]) -> None:
     if os.path.isdir(output) or not os.access(os.path.dirname(output) or ".", os.W_OK):
         raise ValueError(f"cannot write to {output}")
     for path in inputs:
-        if path and os.path.exists(path) and os.path.exists(output):
-            if os.path.samefile(path, output):
-                raise ValueError(f"{output} is also an input; choose another output")
+        if path and all(map(os.path.isfile, (path, output))) and os.path.samefile(path, output):
+            raise ValueError(f"{output} is also an input; choose another output")
 
 
 def train(options: Namespace) -> None:

@@ -42,5 +42,7 @@ def record_converter(segmenter: Segmenter, options: Namespace) -> Callable[[int,
         # The record's own text is kept, so that no number is rounded or spelt differently.
         return f"{line.strip()[:-1]},{_encode(added)[1:]}\n"
 
-    offsets_field = "offsets" if options.output_field == "words" else f"{options.output_field}_offsets"
+    offsets_field = (
+        "offsets" if options.output_field == "words" else f"{options.output_field}_offsets"
+    )
     return convert

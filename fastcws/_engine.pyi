@@ -1,0 +1,23 @@
+from typing import final
+
+from fastcws._decoder import Decoder
+from fastcws._dictionary import Dictionary
+from fastcws._scan import Scanner
+
+@final
+class Workspace: ...
+
+@final
+class Engine:
+    def __init__(
+        self, scanner: Scanner, decoder: Decoder, dictionary: Dictionary, force: bool
+    ) -> None: ...
+    @property
+    def scanner(self) -> Scanner: ...
+    @property
+    def decoder(self) -> Decoder: ...
+    @property
+    def dictionary(self) -> Dictionary: ...
+    @property
+    def force(self) -> bool: ...
+    def constraints(self, text: str) -> tuple[memoryview, bytes]: ...

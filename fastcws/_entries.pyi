@@ -1,0 +1,6 @@
+from collections.abc import Iterable, Iterator
+
+from fastcws.userwords import Entry
+
+def parse_entries(lines: Iterable[str], name: str) -> Iterator[Entry]: ...
+def pack_entries(entries: Iterable[Entry]) -> bytes: ...

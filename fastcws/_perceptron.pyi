@@ -1,0 +1,27 @@
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import disjoint_base
+
+STEP: int
+
+@disjoint_base
+class Perceptron:
+    def __init__(
+        self,
+        weights: NDArray[np.int32],
+        updates: NDArray[np.int32],
+        rates: NDArray[np.int32],
+        structured: bool,
+        margins: list[list[list[int]]],
+        decay: float,
+        longest_sentence: int,
+    ) -> None: ...
+    def learn(
+        self,
+        rows: NDArray[np.uint32],
+        gold: NDArray[np.uint8],
+        rules: NDArray[np.uint8],
+        starts: NDArray[np.int64],
+        ends: NDArray[np.int64],
+    ) -> int: ...
+    def average(self) -> NDArray[np.float32]: ...

@@ -1,0 +1,62 @@
+import random
+from itertools import accumulate, pairwise
+
+import pytest
+
+import fastcws
+from fastcws import scoring
+from fastcws.corpus import read_corpus
+
+
+def spans(words):
+    return list(pairwise([0, *accumulate(map(len, words))]))
+
+
+def test_the_figures_equal_their_definitions():
+    rng = random.Random(0)
+    text = "".join(rng.choices("甲乙丙", k=600))
+    gold, predicted = (
+        [text[a:b] for a, b in pairwise([0, *sorted(rng.sample(range(1, 600), n)), 600])]
+        for n in (300, 340)
+    )
+    vocabulary = {"甲", "乙", "甲乙"}
+    score = scoring.compare(read_corpus([gold]), read_corpus([predicted]), vocabulary)
+    right = set(spans(gold)) & set(spans(predicted))
+    unknown = {(a, b) for a, b in spans(gold) if text[a:b] not in vocabulary}
+    crossing = [
+        (a, b) for a, b in spans(predicted) if any(a < c < b < d or c < a < d < b for c, d in spans(gold))
+    ]
+    precision, recall = len(right) / len(predicted), len(right) / len(gold)
+    assert (score.precision, score.recall) == (precision, recall)
+    assert score.f1 == pytest.approx(2 * precision * recall / (precision + recall))
+    assert score.oov_rate == len(unknown) / len(gold)
+    assert score.oov_recall == len(right & unknown) / len(unknown)
+    assert score.iv_recall == len(right - unknown) / (len(gold) - len(unknown))
+    assert score.crossing == 1000 * len(crossing) / len(gold)
+
+
+def test_the_gap_between_latin_words_is_a_space(toy_model):
+    score = fastcws.evaluate(toy_model, [["他", "也", "在", "New", "York"]])
+    assert (score.f1, score.predicted_words, score.oov_rate) == (1, 5, 0.4)
+    assert fastcws.evaluate(toy_model, [["他"]], words=["他"]).oov_recall is None
+
+
+@pytest.mark.parametrize(
+    ("predicted", "message"),
+    [
+        (["甲乙", "丙 戊"], "line 3 has '丁' where the corpus, line 2 has '戊'"),
+        (["甲乙"], "ends before the corpus, line 3"),
+        (["甲", "乙 丙丁"], "line 1 has '乙'"),
+    ],
+)
+def test_texts_that_differ_name_the_line(predicted, message):
+    with pytest.raises(ValueError, match=message):
+        scoring.compare(read_corpus(["甲 乙", "", "丙 丁"]), read_corpus(predicted), None)
+
+
+def test_mistakes_are_counted_with_an_example():
+    gold = read_corpus(["他 研究 生命", "好 的", "研究 生命 吧"])
+    predicted = read_corpus(["他 研究生 命", "好的", "研究生 命 吧"])
+    first, second = scoring.mistakes(gold, predicted, 5)
+    assert first == scoring.Mistake("研究 生命", "研究生 命", 2, "他[研究生命]", "the corpus, line 1")
+    assert (second.gold, second.count) == ("好 的", 1)

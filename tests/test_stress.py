@@ -1,0 +1,64 @@
+import _thread
+import gc
+import os
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from toy import toy_corpus
+
+import fastcws
+
+TEXTS = ["".join(words) * 20 for words in toy_corpus(200)]
+
+
+@pytest.mark.parametrize(
+    "unit", ["好", "a", "a@", "1.", "a.", "1:", "a-", "a+", "1,000", "\u0301", "🇧", "👩\u200d", ".", "a://("]
+)
+def test_long_repetitions(unit):
+    """Anything quadratic would take hours here."""
+    text = unit * (1_000_000 // len(unit))
+    segmenter = fastcws.Segmenter(words=[unit, unit * 3])
+    assert "".join(segmenter.segment(text)) == text
+
+
+def test_threads_share_a_segmenter():
+    segmenter = fastcws.Segmenter(words=["北京大学"])
+    expected = [segmenter.segment(text) for text in TEXTS]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(segmenter.segment, TEXTS * 10)) == expected * 10
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork here")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_can_use_threads_again():
+    expected = fastcws.segment_batch(TEXTS * 5, threads=2)
+    if (child := os.fork()) == 0:
+        os._exit(int(fastcws.segment_batch(TEXTS * 5, threads=2) != expected))
+    assert os.waitpid(child, 0)[1] == 0
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_batch_answers_ctrl_c(threads):
+    endless = ["，" + "a" * 60_000] * 1_000_000
+    threading.Timer(0.3, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        fastcws.Segmenter().offsets_batch(endless, threads)
+
+
+def test_calls_leak_nothing():
+    segmenter = fastcws.Segmenter(words=["北京大学"])
+
+    def work():
+        for text in TEXTS[:50]:
+            segmenter.with_words([text[:5]]).tokenize(text + "😀", search=True)
+            segmenter.tokenize(text)
+            segmenter.segment_batch([text, "abc"])
+        gc.collect()
+        return sys.getallocatedblocks(), sys.getrefcount(TEXTS[0])
+
+    work()
+    (blocks, references), (*_, (later_blocks, later_references)) = work(), [work() for _ in range(10)]
+    assert later_blocks - blocks < 200
+    assert later_references == references
