@@ -15,7 +15,7 @@ from importlib.resources import files
 from pathlib import Path
 from statistics import fmean
 
-from peers import load_peers
+from peers import PEERS
 
 import fastcws
 from fastcws import scoring
@@ -44,13 +44,18 @@ class Data:
         return [self.f1(fastcws.train(self[f"{c}-train"], **options), c) for c in ("pku", "ctb6")]
 
 
-def six_sets(data: Data, cut: Callable[[str], list[str]]) -> list[str]:
-    """F1 / crossing words on each test set, and their means."""
+def six_scores(data: Data, cut: Callable[[str], list[str]]) -> list[tuple[float, float]]:
+    """F1 and crossing words on each test set."""
     figures = []
     for corpus in TEST_SETS.values():
         gold = read_corpus(data[f"{corpus}-test"])
         score = scoring.compare(gold, read_corpus(map(cut, gold.sentences()), "plain"), None)
         figures.append((100 * score.f1, score.crossing))
+    return figures
+
+
+def six_sets(data: Data, cut: Callable[[str], list[str]]) -> list[str]:
+    figures = six_scores(data, cut)
     figures.append(tuple(map(fmean, zip(*figures, strict=True))))
     return [f"{f1:.2f} / {crossing:.2f}" for f1, crossing in figures]
 
@@ -126,8 +131,8 @@ def rules(data: Data) -> Rows:
 
 def bundled(data: Data) -> Rows:
     yield ["", *TEST_SETS, "Mean"]
-    for name, cut in load_peers().items():
-        yield [name, *six_sets(data, cut)]
+    for name, load in PEERS.items():
+        yield [name, *six_sets(data, load())]
 
 
 def dictionaries(data: Data) -> Rows:

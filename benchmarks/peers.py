@@ -13,11 +13,10 @@ import fastcws
 
 jieba.setLogLevel(logging.WARNING)
 
-
-def load_peers() -> dict[str, Callable[[str], list[str]]]:
-    return {
-        "fastcws": fastcws.segment,
-        "wapic": wapic.Segmenter().segment,
-        "rjieba": rjieba.cut,
-        "jieba": jieba.lcut,
-    }
+# Each value loads a segmenter.
+PEERS: dict[str, Callable[[], Callable[[str], list[str]]]] = {
+    "rjieba": lambda: rjieba.cut,
+    "jieba": lambda: jieba.initialize() or jieba.lcut,
+    "wapic": lambda: wapic.Segmenter().segment,
+    "fastcws": lambda: fastcws.segment,
+}

@@ -6,15 +6,17 @@ import rjieba
 
 import fastcws
 
-pytestmark = pytest.mark.benchmark(group="columns")
+SEGMENTER = fastcws.Segmenter()
+WAYS = {
+    "Series.map(rjieba.cut)": lambda column: column.map(rjieba.cut),
+    "segment_arrow": lambda column: pd.arrays.ArrowExtensionArray(
+        SEGMENTER.segment_arrow(column, 1)
+    ),
+}
 
 
-def test_segment_arrow(benchmark, lines):
-    segmenter, column = fastcws.Segmenter(), pd.Series(lines)
-    words = benchmark(lambda: pd.arrays.ArrowExtensionArray(segmenter.segment_arrow(column, 1)))
-    assert list(map("".join, words)) == lines
-
-
-def test_map_rjieba(benchmark, lines):
-    words = benchmark(pd.Series(lines).map, rjieba.cut)
+@pytest.mark.parametrize("name", WAYS)
+def test_columns(measure, lines, name):
+    column = pd.Series(lines)
+    words = measure("columns", name, lambda: WAYS[name](column), lines)
     assert list(map("".join, words)) == lines
