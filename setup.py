@@ -1,4 +1,4 @@
-"""Builds each src/_name.pyx as fastcws._name. FASTCWS_SANITIZE=1 adds ASan and UBSan."""
+"""Builds each src/_name.pyx as fastcws._name. See .ci/build-sanitized for FASTCWS_SANITIZE."""
 
 import os
 import sys
@@ -7,13 +7,13 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-SANITIZE = os.environ.get("FASTCWS_SANITIZE") == "1"
+SANITIZE = os.environ.get("FASTCWS_SANITIZE")
 
 if sys.platform == "win32":
     compile_args, link_args = ["/O2"], []
-elif SANITIZE:
+elif SANITIZE is not None:
     link_args = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    compile_args = ["-O1", "-g1", "-fno-omit-frame-pointer", "-fno-wrapv", *link_args]
+    compile_args = ["-O1", "-g1", "-fno-omit-frame-pointer", "-fno-wrapv", *link_args, *SANITIZE.split()]
 else:
     compile_args, link_args = ["-O3", "-g0", *["-fno-plt"] * (sys.platform == "linux")], []
 

@@ -4,8 +4,8 @@ from fastcws cimport _decoder
 
 
 cdef enum:
-    HAN = 0
-    PUNCTUATION = 1  # brackets, quotes, sentence punctuation, and whatever has no other class
+    PUNCTUATION = 0  # brackets, quotes, sentence punctuation, and whatever has no other class
+    HAN = 1
     CONTROL = 2  # line ends and tabs too; nothing joins these
     SPACE = 3
     LINK = 4  # hyphens, lone dashes, slashes and middle dots

@@ -15,18 +15,18 @@ cdef enum:
 cdef struct Layer:
     const uint32_t* entries
     uint32_t* slots  # a hash set of the entries' offsets, plus one
-    uint8_t* lengths  # by the hash of a word's first two characters: bit min(length, 8) - 1
+    uint8_t* filter  # a Bloom filter of the words and their prefixes
     uint64_t slot_mask
-    uint64_t length_mask
+    uint64_t filter_mask
     int longest
     bint has_singles
-    bint mixed_only  # every word has letters beside Han
     const Layer* below
 
 
 cdef struct Match:
     Py_ssize_t start
     Py_ssize_t end
+    uint64_t hash
     const uint32_t* entry
 
 
@@ -43,6 +43,5 @@ cdef Py_ssize_t find_matches(
     Py_ssize_t length,
     const uint8_t* gaps,
     bint mixed,
-    uint8_t* scratch,
     Buffer* matches,
 ) except -1 nogil

@@ -3,7 +3,7 @@ from typing_extensions import Self, disjoint_base
 @disjoint_base
 class Dictionary:
     def __new__(
-        cls, entries: memoryview, below: Dictionary | None = None, mixed_only: bool = False
+        cls, entries: memoryview, below: Dictionary | None = None
     ) -> Self: ...
     @property
     def entries(self) -> memoryview: ...

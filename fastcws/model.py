@@ -34,7 +34,7 @@ class Model:
         self.rules, self.force_words, symbol_count = self.array("settings", "i")
         self.alphabet = self.array("alphabet", "H")
         self.ngrams = Ngrams(self.array("words.trie", "I"), symbol_count)
-        self.mixed_words = Dictionary(self.array("words.mixed", "I"), None, True)
+        self.mixed_words = Dictionary(self.array("words.mixed", "I"))
         self.decoder = self._decoder()
         if self.decoder.symbol_count != symbol_count:
             raise ValueError("its parts have different alphabets")

@@ -16,7 +16,8 @@ cdef void fill_classes() noexcept:
     cdef uint32_t first
     for run in range(CLASS_RUN_COUNT):
         first = CLASS_RUNS[run] >> 8
-        memset(&classes[first], CLASS_RUNS[run] & 255, (CLASS_RUNS[run + 1] >> 8) - first)
+        if CLASS_RUNS[run] & 255:  # most of the table is 0, and need not take up memory
+            memset(&classes[first], CLASS_RUNS[run] & 255, (CLASS_RUNS[run + 1] >> 8) - first)
 
 
 fill_classes()

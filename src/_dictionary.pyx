@@ -6,19 +6,25 @@ from libc.string cimport memset
 
 from fastcws._buffer cimport Buffer, reserve
 from fastcws._decoder cimport JOIN
+from fastcws._simd cimport prefetch
 
 cdef enum:
     CODE_POINT = SPLIT - 1
-    NO_CHARACTER = 0x110000
+    FILTERED = 7  # the longest prefix in the filter; a mask's last bit is for longer words
+    BLOCK = 256
 
 
 cdef inline uint64_t extend_hash(uint64_t state, uint32_t c) noexcept nogil:
     return ((state >> 29) ^ (state + c + 1)) * 0x9E3779B97F4A7C15ULL
 
 
-cdef inline uint8_t* lengths_of(const Layer* layer, uint64_t first, uint32_t second) noexcept nogil:
-    cdef uint64_t mixed = (first << 21 | second) * 0x9E3779B97F4A7C15ULL
-    return &layer.lengths[mixed >> 36 & layer.length_mask]
+cdef inline unsigned int ask_filter(const Layer* layer, uint64_t state) noexcept nogil:
+    """Bit 0: this string may be a word. Bit 1: it may begin a longer one."""
+    return layer.filter[state >> 32 & layer.filter_mask] >> (state >> 29 & 6)
+
+
+cdef inline void tell_filter(Layer* layer, uint64_t state, unsigned int bit) noexcept nogil:
+    layer.filter[state >> 32 & layer.filter_mask] |= bit << (state >> 29 & 6)
 
 
 cdef inline bint spells(const uint32_t* entry, const uint32_t* word, int length) noexcept nogil:
@@ -63,21 +69,23 @@ cdef Py_ssize_t count_entries(const uint32_t[::1] entries) except -1:
 
 
 cdef class Dictionary:
-    """Indexes `entries`, a buffer of uint32. Of two entries for one word, the later counts."""
+    """Indexes `entries`, a buffer of uint32. Of two entries for one word, the later counts.
 
-    def __cinit__(self, entries, Dictionary below=None, bint mixed_only=False):
+    The bottom layer holds a model's words of letters and Han, sought only where those touch.
+    """
+
+    def __cinit__(self, entries, Dictionary below=None):
         self.entries, self.below, self.memory = entries, below, entries
         cdef Layer* layer = &self.layer
         cdef uint64_t capacity = 2, count = count_entries(self.memory)
         while capacity < 2 * count:
             capacity *= 2
-        layer.slot_mask, layer.length_mask = capacity - 1, max(4 * capacity, <uint64_t>256) - 1
+        layer.slot_mask, layer.filter_mask = capacity - 1, max(4 * capacity, <uint64_t>256) - 1
         layer.slots = <uint32_t*>calloc(capacity, sizeof(uint32_t))
-        layer.lengths = <uint8_t*>calloc(layer.length_mask + 1, 1)
-        if layer.slots == NULL or layer.lengths == NULL:
+        layer.filter = <uint8_t*>calloc(layer.filter_mask + 1, 1)
+        if layer.slots == NULL or layer.filter == NULL:
             raise MemoryError()
         layer.entries = &self.memory[0] if count else NULL
-        layer.mixed_only = mixed_only
         layer.below = &below.layer if below is not None else NULL
         cdef Py_ssize_t at = 0
         while at < self.memory.shape[0]:
@@ -85,7 +93,7 @@ cdef class Dictionary:
 
     def __dealloc__(self):
         free(self.layer.slots)
-        free(self.layer.lengths)
+        free(self.layer.filter)
 
     def verdict(self, str word not None):
         """None if `word` is not listed, else whether it may be one token."""
@@ -103,27 +111,90 @@ cdef class Dictionary:
 
 cdef int index_entry(Layer* layer, Py_ssize_t at) noexcept nogil:
     cdef const uint32_t* word = layer.entries + at + 1
-    cdef int i, length = layer.entries[at] & LONGEST_WORD
+    cdef int size, length = layer.entries[at] & LONGEST_WORD
     cdef uint64_t state = 0
-    for i in range(length):
-        state = extend_hash(state, word[i] & CODE_POINT)
+    for size in range(1, length + 1):
+        state = extend_hash(state, word[size - 1] & CODE_POINT)
+        if size <= FILTERED:
+            tell_filter(layer, state, 1 if size == length else 2)
     slot_of(layer, word, length, state)[0] = at + 1
-    cdef uint32_t second = word[1] & CODE_POINT if length > 1 else NO_CHARACTER
-    lengths_of(layer, word[0] & CODE_POINT, second)[0] |= 1 << min(length, 8) - 1
     layer.longest = max(layer.longest, length)
     layer.has_singles |= length == 1
     return length
 
 
 cdef inline void mark_lengths(
-    Layer layer, const uint32_t* text, Py_ssize_t length, uint8_t* masks
+    Layer layer, const uint32_t* text, Py_ssize_t count, Py_ssize_t room, uint8_t* masks
 ) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(length - 1):
-        masks[i] |= lengths_of(&layer, text[i], text[i + 1])[0]
-    if layer.has_singles:
-        for i in range(length):
-            masks[i] |= lengths_of(&layer, text[i], NO_CHARACTER)[0] & 1
+    """Set bit n - 1 of `masks[i]` if a word of n characters may begin at i, for each i < count.
+
+    All starts grow one character at a time, so that no branch depends on the text.
+    """
+    cdef uint64_t[BLOCK] states
+    cdef uint8_t[BLOCK] starts
+    cdef Py_ssize_t i, k, size, alive = 0, kept
+    cdef uint64_t state
+    cdef unsigned int answer
+    for i in range(count if layer.has_singles else 0):
+        masks[i] |= ask_filter(&layer, extend_hash(0, text[i])) & 1
+    for i in range(min(count, room - 1)):
+        state = extend_hash(extend_hash(0, text[i]), text[i + 1])
+        answer = ask_filter(&layer, state)
+        masks[i] |= (answer & 1) << 1
+        states[alive], starts[alive] = state, i
+        alive += answer >> 1 & 1
+    for size in range(3, FILTERED + 1):
+        kept = 0
+        for k in range(alive - (alive and starts[alive - 1] + size > room)):
+            i = starts[k]
+            state = extend_hash(states[k], text[i + size - 1])
+            answer = ask_filter(&layer, state)
+            masks[i] |= (answer & 1) << size - 1
+            states[kept], starts[kept] = state, i
+            kept += answer >> 1 & 1
+        alive = kept
+        if not alive:
+            break
+    for k in range(alive):
+        masks[starts[k]] |= 1 << FILTERED
+
+
+cdef inline Py_ssize_t add_candidates(
+    const uint32_t* text,
+    Py_ssize_t start,
+    Py_ssize_t longest,
+    unsigned int mask,
+    const uint8_t* gaps,
+    Match* match,
+) noexcept nogil:
+    cdef Py_ssize_t end, count = 0
+    cdef uint64_t state = 0
+    for end in range(start + 1, start + longest + 1):
+        state = extend_hash(state, text[end - 1])
+        match[count] = Match(start, end, state, NULL)
+        count += mask & (gaps[end] != JOIN)
+        mask >>= end - start <= FILTERED
+        if not mask:
+            break
+    return count
+
+
+cdef inline Py_ssize_t confirm(
+    const Layer* top, const uint32_t* text, Match* matches, Py_ssize_t count
+) noexcept nogil:
+    """Keep the candidates that are entries, and return their number."""
+    cdef Py_ssize_t m, kept = 0
+    cdef Match match
+    for m in range(count):
+        prefetch(&top.slots[matches[m].hash >> 32 & top.slot_mask])
+    for m in range(count if top.longest else 0):
+        prefetch(top.entries + top.slots[matches[m].hash >> 32 & top.slot_mask])
+    for m in range(count):
+        match = matches[m]
+        match.entry = look_up(top, text + match.start, match.end - match.start, match.hash)
+        matches[kept] = match
+        kept += match.entry != NULL
+    return kept
 
 
 cdef Py_ssize_t find_matches(
@@ -132,36 +203,35 @@ cdef Py_ssize_t find_matches(
     Py_ssize_t length,
     const uint8_t* gaps,
     bint mixed,
-    uint8_t* scratch,
     Buffer* matches,
 ) except -1 nogil:
     """List every entry in `text` whose edges may be cut, by start and then by length."""
-    cdef const Layer* layer = top
-    cdef Py_ssize_t start, size, count = 0, longest = 0
-    cdef const uint32_t* entry
-    cdef uint64_t state
-    cdef unsigned int mask
-    while layer != NULL:
-        if layer.longest and (mixed or not layer.mixed_only):
-            if not longest:
-                memset(scratch, 0, length)
-            longest = max(longest, layer.longest)
-            mark_lengths(layer[0], text, length, scratch)
-        layer = layer.below
-    for start in range(length if longest else 0):
-        mask = scratch[start]
-        if not mask or gaps[start] == JOIN:
-            continue
-        state = 0
-        for size in range(1, min(longest, length - start) + 1):
-            state = extend_hash(state, text[start + size - 1])
-            if mask & 1 and gaps[start + size] != JOIN:
-                entry = look_up(top, text + start, size, state)
-                if entry != NULL:
-                    reserve(matches, (count + 1) * sizeof(Match))
-                    (<Match*>matches.data)[count] = Match(start, start + size, entry)
-                    count += 1
-            mask >>= size < 8
-            if not mask:
-                break
+    cdef uint8_t[BLOCK] masks, starts
+    cdef const Layer* layer
+    cdef Match* found = NULL
+    cdef Py_ssize_t i, k, first = 0, size, marked, longest, confirmed, count = 0
+    if top.below == NULL and not (top.longest and mixed):
+        return 0
+    while first < length:
+        size, layer, longest = min(length - first, <Py_ssize_t>BLOCK), top, 0
+        memset(masks, 0, size)
+        while layer != NULL:
+            if layer.longest and (mixed or layer.below != NULL):
+                longest = max(longest, layer.longest)
+                mark_lengths(layer[0], text + first, size, length - first, masks)
+            layer = layer.below
+        marked, confirmed = 0, count
+        for i in range(size):
+            starts[marked] = i
+            marked += (masks[i] != 0) & (gaps[first + i] != JOIN)
+        for k in range(marked):
+            i = first + starts[k]
+            reserve(matches, (count + longest) * sizeof(Match))
+            found = <Match*>matches.data
+            count += add_candidates(
+                text, i, min(longest, length - i), masks[i - first], gaps, found + count
+            )
+        if marked:
+            count = confirmed + confirm(top, text, found + confirmed, count - confirmed)
+        first += BLOCK
     return count

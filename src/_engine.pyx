@@ -131,13 +131,7 @@ cdef class Engine:
         widen(text, work.text)
         cdef bint mixed = self.scanner.scan(work.text, text.length, piece.symbols, piece.gaps)
         work.match_count = find_matches(
-            &self.dictionary.layer,
-            work.text,
-            text.length,
-            piece.gaps,
-            mixed,
-            work.marks,
-            &work.matches,
+            &self.dictionary.layer, work.text, text.length, piece.gaps, mixed, &work.matches
         )
         return 0
 

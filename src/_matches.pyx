@@ -1,7 +1,7 @@
 """Turns matches of user words into constraints, asking the decoder where they are in doubt."""
 
 from libc.stdint cimport uint8_t, uint16_t
-from libc.string cimport memchr, memcpy, memset
+from libc.string cimport memcpy, memset
 
 from fastcws._decoder cimport CUT, EDGE, FREE, JOIN, LEAN, PADDING, Decoder, Piece
 from fastcws._dictionary cimport BANNED, GENERAL, LONGEST_WORD, SPLIT, Match
@@ -22,14 +22,20 @@ cdef inline bint is_banned(const Match* match) noexcept nogil:
 
 
 cdef inline bint is_intact(const Match* match, const uint8_t* cuts) noexcept nogil:
-    return memchr(cuts + match.start + 1, 1, match.end - match.start - 1) == NULL
+    cdef Py_ssize_t i
+    for i in range(match.start + 1, match.end):
+        if cuts[i]:
+            return False
+    return True
 
 
-cdef inline void impose(const Match* match, uint8_t* gaps) noexcept nogil:
+cdef inline void impose(const Match* match, uint8_t* gaps, uint8_t* cuts) noexcept nogil:
     cdef Py_ssize_t i
     gaps[match.start] = gaps[match.end] = CUT
+    cuts[match.start] = cuts[match.end] = 1
     for i in range(match.start + 1, match.end):
         gaps[i] = CUT if match.entry[1 + i - match.start] & SPLIT and gaps[i] != JOIN else JOIN
+        cuts[i] = gaps[i] == CUT
 
 
 cdef inline void lean(uint8_t* gaps, const Match* match) noexcept nogil:
@@ -125,8 +131,20 @@ cdef void accept(
                     chained = match
         match = direct if direct != NULL else chained
         if match != NULL:
-            impose(match, piece.gaps)
+            impose(match, piece.gaps, piece.cuts)
             reach = match.end
+
+
+cdef bint withdraw_leans(Piece* piece) noexcept nogil:
+    """Free the edges of refused matches. Return whether any was cut, perhaps only for the lean."""
+    cdef uint8_t* gaps = piece.gaps
+    cdef const uint8_t* cuts = piece.cuts
+    cdef Py_ssize_t i
+    cdef uint8_t swayed = 0
+    for i in range(piece.length):
+        swayed |= cuts[i] & (gaps[i] == LEAN)
+        gaps[i] = FREE if gaps[i] == LEAN else gaps[i]
+    return swayed
 
 
 cdef Py_ssize_t best_cut_inside(Decoder decoder, Piece* piece, const Match* word) noexcept nogil:
@@ -177,16 +195,13 @@ cdef void decode_with_matches(
     uint8_t* marks,
 ) noexcept nogil:
     """Fill `piece.cuts`, and leave what was settled in `piece.gaps`."""
-    cdef Py_ssize_t i
-    cdef uint8_t* gaps = piece.gaps
     if not force:
-        lean_on_edges(matches, count, gaps)
+        lean_on_edges(matches, count, piece.gaps)
         decoder.decode(piece)
         piece.scored = True
-        for i in range(piece.length):
-            gaps[i] = FREE if gaps[i] == LEAN else gaps[i]
         memset(marks, 0, piece.length + 1)
         mark_gaps(matches, count, piece.cuts, marks)
     accept(piece, matches, count, force, marks)
-    decoder.decode(piece)
+    if force or withdraw_leans(piece):
+        decoder.decode(piece)
     split_banned(decoder, piece, matches, count)
