@@ -145,7 +145,9 @@ cdef inline void mark_lengths(
         alive += answer >> 1 & 1
     for size in range(3, FILTERED + 1):
         kept = 0
-        for k in range(alive - (alive and starts[alive - 1] + size > room)):
+        if alive and starts[alive - 1] + size > room:
+            alive -= 1
+        for k in range(alive):
             i = starts[k]
             state = extend_hash(states[k], text[i + size - 1])
             answer = ask_filter(&layer, state)
