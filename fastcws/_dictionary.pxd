@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 from fastcws._buffer cimport Buffer
 
@@ -12,12 +12,18 @@ cdef enum:
     SPLIT = 0x200000
 
 
+# A Bloom filter of words and their prefixes, with both bits of a key in one cell.
+cdef struct Filter:
+    uint16_t* cells
+    uint64_t mask
+
+
 cdef struct Layer:
     const uint32_t* entries
     uint32_t* slots  # a hash set of the entries' offsets, plus one
-    uint8_t* filter  # a Bloom filter of the words and their prefixes
     uint64_t slot_mask
-    uint64_t filter_mask
+    Filter filter
+    uint64_t[512] singles  # a bit for each word of one character, by its low 15 bits
     int longest
     bint has_singles
     const Layer* below

@@ -1,6 +1,6 @@
 """User words: read-only layers, each hiding the entries below it, and the matcher over them."""
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
@@ -18,13 +18,14 @@ cdef inline uint64_t extend_hash(uint64_t state, uint32_t c) noexcept nogil:
     return ((state >> 29) ^ (state + c + 1)) * 0x9E3779B97F4A7C15ULL
 
 
-cdef inline unsigned int ask_filter(const Layer* layer, uint64_t state) noexcept nogil:
+cdef inline unsigned int ask_filter(Filter filter, uint64_t state) noexcept nogil:
     """Bit 0: this string may be a word. Bit 1: it may begin a longer one."""
-    return layer.filter[state >> 32 & layer.filter_mask] >> (state >> 29 & 6)
+    cdef unsigned int cell = filter.cells[state >> 32 & filter.mask]
+    return cell >> (state >> 28 & 14) & cell >> (state >> 25 & 14)
 
 
-cdef inline void tell_filter(Layer* layer, uint64_t state, unsigned int bit) noexcept nogil:
-    layer.filter[state >> 32 & layer.filter_mask] |= bit << (state >> 29 & 6)
+cdef inline void tell_filter(Filter filter, uint64_t state, unsigned int bit) noexcept nogil:
+    filter.cells[state >> 32 & filter.mask] |= bit << (state >> 28 & 14) | bit << (state >> 25 & 14)
 
 
 cdef inline bint spells(const uint32_t* entry, const uint32_t* word, int length) noexcept nogil:
@@ -80,10 +81,10 @@ cdef class Dictionary:
         cdef uint64_t capacity = 2, count = count_entries(self.memory)
         while capacity < 2 * count:
             capacity *= 2
-        layer.slot_mask, layer.filter_mask = capacity - 1, max(4 * capacity, <uint64_t>256) - 1
+        layer.slot_mask, layer.filter.mask = capacity - 1, max(capacity, <uint64_t>256) - 1
         layer.slots = <uint32_t*>calloc(capacity, sizeof(uint32_t))
-        layer.filter = <uint8_t*>calloc(layer.filter_mask + 1, 1)
-        if layer.slots == NULL or layer.filter == NULL:
+        layer.filter.cells = <uint16_t*>calloc(layer.filter.mask + 1, sizeof(uint16_t))
+        if layer.slots == NULL or layer.filter.cells == NULL:
             raise MemoryError()
         layer.entries = &self.memory[0] if count else NULL
         layer.below = &below.layer if below is not None else NULL
@@ -93,7 +94,7 @@ cdef class Dictionary:
 
     def __dealloc__(self):
         free(self.layer.slots)
-        free(self.layer.filter)
+        free(self.layer.filter.cells)
 
     def verdict(self, str word not None):
         """None if `word` is not listed, else whether it may be one token."""
@@ -115,16 +116,18 @@ cdef int index_entry(Layer* layer, Py_ssize_t at) noexcept nogil:
     cdef uint64_t state = 0
     for size in range(1, length + 1):
         state = extend_hash(state, word[size - 1] & CODE_POINT)
-        if size <= FILTERED:
-            tell_filter(layer, state, 1 if size == length else 2)
+        if 1 < size <= FILTERED:
+            tell_filter(layer.filter, state, 1 if size == length else 2)
     slot_of(layer, word, length, state)[0] = at + 1
     layer.longest = max(layer.longest, length)
-    layer.has_singles |= length == 1
+    if length == 1:
+        layer.singles[word[0] >> 6 & 511] |= 1ULL << (word[0] & 63)
+        layer.has_singles = True
     return length
 
 
 cdef inline void mark_lengths(
-    Layer layer, const uint32_t* text, Py_ssize_t count, Py_ssize_t room, uint8_t* masks
+    const Layer* layer, const uint32_t* text, Py_ssize_t count, Py_ssize_t room, uint8_t* masks
 ) noexcept nogil:
     """Set bit n - 1 of `masks[i]` if a word of n characters may begin at i, for each i < count.
 
@@ -135,11 +138,12 @@ cdef inline void mark_lengths(
     cdef Py_ssize_t i, k, size, alive = 0, kept
     cdef uint64_t state
     cdef unsigned int answer
+    cdef Filter filter = layer.filter
     for i in range(count if layer.has_singles else 0):
-        masks[i] |= ask_filter(&layer, extend_hash(0, text[i])) & 1
+        masks[i] |= layer.singles[text[i] >> 6 & 511] >> (text[i] & 63) & 1
     for i in range(min(count, room - 1)):
         state = extend_hash(extend_hash(0, text[i]), text[i + 1])
-        answer = ask_filter(&layer, state)
+        answer = ask_filter(filter, state)
         masks[i] |= (answer & 1) << 1
         states[alive], starts[alive] = state, i
         alive += answer >> 1 & 1
@@ -150,7 +154,7 @@ cdef inline void mark_lengths(
         for k in range(alive):
             i = starts[k]
             state = extend_hash(states[k], text[i + size - 1])
-            answer = ask_filter(&layer, state)
+            answer = ask_filter(filter, state)
             masks[i] |= (answer & 1) << size - 1
             states[kept], starts[kept] = state, i
             kept += answer >> 1 & 1
@@ -220,7 +224,7 @@ cdef Py_ssize_t find_matches(
         while layer != NULL:
             if layer.longest and (mixed or layer.below != NULL):
                 longest = max(longest, layer.longest)
-                mark_lengths(layer[0], text + first, size, length - first, masks)
+                mark_lengths(layer, text + first, size, length - first, masks)
             layer = layer.below
         marked, confirmed = 0, count
         for i in range(size):

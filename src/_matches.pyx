@@ -79,12 +79,13 @@ cdef void mark_gaps(
     const Match* matches, Py_ssize_t count, const uint8_t* cuts, uint8_t* marks
 ) noexcept nogil:
     cdef const Match* match
-    cdef Py_ssize_t m, i
+    cdef Py_ssize_t m, i, reach = 0
     for m in range(count):
         match = &matches[m]
-        if not is_banned(match):
-            for i in range(match.start + 1, match.end):
-                marks[i] |= SPANNED
+        if match.end > reach and not is_banned(match):
+            for i in range(max(match.start + 1, reach), match.end):
+                marks[i] = SPANNED
+            reach = match.end
     for m in range(count - 1, -1, -1):
         match = &matches[m]
         if is_banned(match) or is_doubtful(match, cuts, marks):
