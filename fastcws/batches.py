@@ -38,8 +38,8 @@ def map_in_order(
     from itertools import chain, islice
 
     items = iter(items)
-    head = list(islice(items, 2))
-    if threads == 1 or len(head) < 2:
+    head = list(islice(items, 2 if threads > 1 else 0))
+    if len(head) < 2:
         yield from map(function, chain(head, items))
         return
 

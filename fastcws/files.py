@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     Path: TypeAlias = str | os.PathLike[str]
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 17  # small enough to stay in cache, and to reuse the same memory
 STANDARD_INPUT = "-"
 
 

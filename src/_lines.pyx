@@ -2,6 +2,7 @@
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.string cimport memchr
 
 from fastcws._buffer cimport Buffer, release, reserve
 from fastcws._engine cimport (
@@ -33,6 +34,21 @@ cdef inline uint8_t* encode(uint32_t c, uint8_t* out) noexcept nogil:
     out[0], out[1] = 0xF0 | c >> 18, 0x80 | c >> 12 & 63
     out[2], out[3] = 0x80 | c >> 6 & 63, 0x80 | c & 63
     return out + 4
+
+
+cdef inline Py_ssize_t line_end(Text text, Py_ssize_t i) noexcept nogil:
+    """memchr is several times faster than a loop, but also stops inside wide characters."""
+    cdef const char* data = <const char*>text.data
+    cdef const char* found
+    while i < text.length:
+        found = <const char*>memchr(data + i * text.width, c'\n', (text.length - i) * text.width)
+        if found == NULL:
+            break
+        i = (found - data) >> (text.width >> 1)
+        if character(text, i) == c'\n':
+            return i
+        i += 1
+    return text.length
 
 
 cdef struct Separator:
@@ -77,9 +93,7 @@ def render(Engine engine not None, text, bytes separator not None, bint final, b
     try:
         with nogil:
             while start < view.length:
-                end = start
-                while end < view.length and character(view, end) != c'\n':
-                    end += 1
+                end = line_end(view, start)
                 line, work.end_count = slice_of(view, start, end), 0
                 used = engine.find_ends(work, line, final or end < view.length)
                 reserve(&output, size + (used + 2) * (4 + between.size))

@@ -64,6 +64,14 @@ def test_a_closed_pipe_is_quiet(write):
         assert process.stderr.read() == b""
 
 
+def test_a_pipe_gets_each_answer_before_the_next_line():
+    command = [sys.executable, "-m", "fastcws", "segment"]
+    with subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        for _ in range(3):
+            process.stdin.write("我们学习\n".encode())
+            assert process.stdout.readline().decode() == "我们 学习\n"
+
+
 def test_output_may_replace_its_input_and_a_failure_loses_nothing(cli, write):
     path = write("text", "我们学习\n")
     cli("segment", path, write("bad", b"\xff"), "-o", path, ok=False)

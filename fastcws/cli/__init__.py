@@ -40,7 +40,7 @@ def _segment_arguments(parser: Parser) -> None:
     add("-o", "--output", metavar="FILE", help="default: standard output; always UTF-8")
     _segmenter_arguments(parser)
     add("-d", "--delimiter", default=" ", help="between words (default: a space)")
-    add("--threads", type=int, metavar="N", help="default: all usable cores")
+    add("--threads", type=int, metavar="N", help="default: all usable cores; 1 for a pipe")
     add("--search", action="store_true", help="add the known words inside long ones")
     add("--nbest", type=int, metavar="K", help="line number, score and words of the K best")
     add("--jsonl", action="store_true", help="read and write one JSON object a line")

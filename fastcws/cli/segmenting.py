@@ -21,41 +21,41 @@ if TYPE_CHECKING:
 
 LONGEST_RUN = 1 << 20  # characters that no rule lets us cut
 LONGEST_RECORD = 1 << 24  # characters in a line that must be held whole
-SMALLEST_SHARE = 1 << 14  # characters worth giving to a thread
 PROGRESS_SECONDS = 1.0
 
 
-def _shares(lines: str, threads: int) -> Iterator[str]:
-    size, start = max(len(lines) // threads, SMALLEST_SHARE), 0
-    while start < len(lines):
-        end = lines.find("\n", start + size) + 1 or len(lines)
-        yield lines[start:end]
-        start = end
+class LineError(ValueError):
+    """A fault in the text, not yet named by its file."""
 
 
 def plain_lines(
     engine: Engine, blocks: Iterable[str], delimiter: bytes, threads: int
 ) -> Iterator[bytes]:
     """A line out for each line in, however the text is divided into blocks."""
-    pending, mid_line = "", False
-    for block in blocks:
-        pending += block
-        if whole := pending.rfind("\n") + 1:
-            shares = [(share, False) for share in _shares(pending[:whole], threads)]
-            shares[0] = shares[0][0], mid_line
-            yield from map_in_order(
-                lambda share: render(engine, share[0], delimiter, True, share[1])[0],
-                shares,
-                threads,
-            )
-            pending, mid_line = pending[whole:], False
-        output, used, mid_line = render(engine, pending, delimiter, False, mid_line)
-        pending = pending[used:]
-        if len(pending) > LONGEST_RUN:
-            raise ValueError(f"a run of over {LONGEST_RUN:,} characters has no place to cut")
-        yield output
-    if pending:
-        yield render(engine, pending + "\n", delimiter, True, mid_line)[0]
+
+    def tasks() -> Iterator[bytes | tuple[str, bool]]:
+        """Whole lines, for any thread; and the output of a long line, which goes in order."""
+        pending, mid_line = "", False
+        for block in blocks:
+            if whole := block.rfind("\n") + 1:
+                yield pending + block[:whole], mid_line
+                pending, mid_line = "", False
+            pending += block[whole:]
+            output, used, mid_line = render(engine, pending, delimiter, False, mid_line)
+            pending = pending[used:]
+            if len(pending) > LONGEST_RUN:
+                raise LineError(f"a run of over {LONGEST_RUN:,} characters has no place to cut")
+            if output:
+                yield output
+        if pending:
+            yield pending + "\n", mid_line
+
+    def finish(task: bytes | tuple[str, bool]) -> bytes:
+        if isinstance(task, bytes):
+            return task
+        return render(engine, task[0], delimiter, True, task[1])[0]
+
+    return map_in_order(finish, tasks(), threads)
 
 
 def whole_lines(blocks: Iterable[str], convert: Callable[[int, str], str]) -> Iterator[bytes]:
@@ -76,10 +76,10 @@ def whole_lines(blocks: Iterable[str], convert: Callable[[int, str], str]) -> It
                 output.append(convert(number, line))
         except ValueError as error:
             yield _encode(output)
-            raise ValueError(f"line {number}: {error}") from None
+            raise LineError(f"line {number}: {error}") from None
         yield _encode(output)
         if len(pending) > LONGEST_RECORD:
-            raise ValueError(f"line {number + 1} has over {LONGEST_RECORD:,} characters")
+            raise LineError(f"line {number + 1} has over {LONGEST_RECORD:,} characters")
 
 
 def _encode(lines: list[str]) -> bytes:
@@ -138,10 +138,14 @@ def run(options: Namespace) -> None:
                     yield from whole_lines(blocks, _converter(segmenter, options))
                 else:
                     delimiter = os.fsencode(options.delimiter)
-                    yield from plain_lines(segmenter._engine, blocks, delimiter, threads)
-            except ValueError as error:
-                if str(error).startswith(name_of(path) + " is not"):
-                    raise
+                    # Threads read ahead, which would stall a program that waits for each answer.
+                    ahead = options.threads or os.path.isfile(
+                        sys.stdin.fileno() if path == "-" else path
+                    )
+                    yield from plain_lines(
+                        segmenter._engine, blocks, delimiter, threads if ahead else 1
+                    )
+            except LineError as error:
                 raise ValueError(f"{name_of(path)}: {error}") from None
 
     write(options.output, outputs())
