@@ -1,10 +1,11 @@
+from typing import final
+
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import disjoint_base
 
 STEP: int
 
-@disjoint_base
+@final
 class Perceptron:
     def __init__(
         self,

@@ -65,6 +65,13 @@ class Options:
             raise ValueError(f"templates must be 'default' or 'source', not {self.templates!r}")
 
 
+def _aligned_rows(planes: int, row_count: int) -> NDArray[np.int32]:
+    """Zeros, with each row on a cache line of its own."""
+    memory = np.zeros(16 * (planes * row_count + 1), np.int32)
+    first = -memory.ctypes.data % 64 // 4
+    return memory[first : first - 16].reshape(planes, row_count, 16)
+
+
 def _margins(margin: int, crossing_cost: float) -> list[list[list[int]]]:
     """The head start of each tag, by the gold gaps before and after its character."""
     margins = np.zeros((4, 4, 4), np.int32)
@@ -156,7 +163,7 @@ def train_perceptron(
     features = featurize(examples, word_spans, lists, len(rates), options.min_count, base)
 
     row_count = _features.first_ngram_row(examples.symbol_count) + len(features.row_nodes)
-    weights, updates = np.zeros((planes, row_count, 16), np.int32), np.zeros(row_count, np.int32)
+    weights, updates = _aligned_rows(planes, row_count), np.zeros(row_count, np.int32)
     margin = round(options.margin * STEP)
     if base is not None:
         _inherit(base, features, margin, weights, updates)

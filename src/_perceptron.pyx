@@ -1,8 +1,9 @@
 """Averaged-perceptron updates. Everything is an integer, so a seed fixes the model on any CPU."""
 
+cimport cython
 from libc.math cimport sqrt
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
-from libc.string cimport memchr, memset
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memchr, memcpy, memset
 
 import numpy as np
 
@@ -14,9 +15,15 @@ from fastcws._viterbi cimport Bias, best_tag, make_bias, viterbi
 cdef enum:
     FIRST_STEP = 256
 
+# What is counted for each row.
+cdef enum:
+    STAMP = 0  # the time up to which its sums are complete
+    UPDATES = 1
+
 STEP = FIRST_STEP
 
 
+@cython.final
 cdef class Perceptron:
     """Weights of shape (planes, rows, 16), where a second plane holds the scores after B and S.
 
@@ -24,10 +31,10 @@ cdef class Perceptron:
     """
 
     cdef int32_t[:, :, ::1] weights
-    cdef int32_t[::1] updates
     cdef int64_t time
-    cdef int64_t[:, :, ::1] sums
-    cdef int64_t[::1] stamps  # the time up to which a row's sums are complete
+    cdef double[:, :, ::1] sums  # whole numbers, exact below 2**53, in a type that SSE2 multiplies
+    cdef int64_t[:, ::1] clocks
+    cdef int64_t[::1] touched
     cdef const int32_t[:, ::1] rates  # for each column, how many steps each lane takes
     cdef Bias bias
     cdef int32_t[4][4][4] margins  # by the gold gaps before and after a character, and its tag
@@ -39,11 +46,12 @@ cdef class Perceptron:
 
     def __init__(self, weights, updates, rates, structured, margins, decay, longest_sentence):
         planes = len(weights)
-        self.weights, self.updates, self.rates = weights, updates, rates
+        self.weights, self.rates = weights, rates
         self.structured, self.bias, self.decay = structured, make_bias(0), decay
         self.margins = margins
-        self.sums = np.zeros(weights.shape, np.int64)
-        self.stamps = np.zeros(len(updates), np.int64)
+        self.sums = np.zeros(weights.shape)
+        self.clocks = np.column_stack((np.zeros(len(updates), np.int64), updates))
+        self.touched = np.zeros(longest_sentence + 3, np.int64)
         self.scores = np.zeros((planes, 4 * (longest_sentence + 5)), np.int32)
         self.gradient = np.zeros_like(self.scores)
         self.paths = np.zeros((2, longest_sentence + 1), np.uint8)
@@ -61,13 +69,18 @@ cdef class Perceptron:
         The target is the best path under the `gold` gaps. Its rival is the best under `rules`,
         where each tag that contradicts `gold` has a head start.
         """
-        cdef Py_ssize_t s, start, length, mistakes = 0, wrong
+        cdef Py_ssize_t s, i, start, length, mistakes = 0, wrong
         with nogil:
             for s in range(starts.shape[0]):
                 start, length = starts[s], ends[s] - starts[s]
                 self.score(&rows[start - 1, 0], length + 2)
                 if s + 1 < starts.shape[0]:
                     self.fetch(&rows[starts[s + 1] - 1, 0], ends[s + 1] - starts[s + 1] + 2)
+                if s + 2 < starts.shape[0]:
+                    for i in range(starts[s + 2], ends[s + 2], 2):
+                        prefetch(&rows[i, 0])
+                    prefetch(&gold[starts[s + 2]])
+                    prefetch(&rules[starts[s + 2]])
                 self.add_margins(&gold[start], length)
                 wrong = self.compare(&gold[start], &rules[start], length)
                 if wrong:
@@ -89,9 +102,11 @@ cdef class Perceptron:
         return result
 
     cdef void fetch(self, const uint32_t* rows, Py_ssize_t anchors) noexcept nogil:
+        """Ask for a sentence's rarer weights well before they are read."""
         cdef Py_ssize_t i, columns = self.rates.shape[0]
+        cdef const int32_t* weights = &self.weights[0, 0, 0]
         for i in range(anchors):
-            prefetch(&self.weights[0, rows[i * columns + BIGRAM], 0])
+            prefetch(weights + <size_t>LANES * rows[i * columns + BIGRAM])
 
     cdef void score(self, const uint32_t* rows, Py_ssize_t anchors) noexcept nogil:
         cdef Py_ssize_t plane
@@ -147,38 +162,62 @@ cdef class Perceptron:
         return wrong
 
     cdef void update(self, const uint32_t* rows, Py_ssize_t anchors) noexcept nogil:
-        cdef Py_ssize_t i, plane, column, lane, columns = self.rates.shape[0]
-        cdef int32_t touched
+        cdef Py_ssize_t i, k, plane, column, count, columns = self.rates.shape[0]
+        cdef uint32_t row
+        cdef int64_t* touched = &self.touched[0]
+        cdef int32_t* gradient
         for plane in range(self.weights.shape[0]):
+            gradient, count = &self.gradient[plane, 0], 0
             for i in range(anchors):
-                touched = 0
-                for lane in range(LANES):
-                    touched |= self.gradient[plane, 4 * i + lane]
-                if touched:
-                    for column in range(columns):
-                        self.move(plane, rows[i * columns + column], column, 4 * i)
-            memset(&self.gradient[plane, 0], 0, 16 * (anchors + 3))
+                touched[count] = i
+                count += any_of(gradient + 4 * i)
+            for k in range(count):
+                row = rows[touched[k] * columns + BIGRAM]
+                prefetch(&self.clocks[row, 0])
+                prefetch(&self.sums[plane, row, 0])
+                prefetch(&self.sums[plane, row, 8])
+            for k in range(count):
+                i = touched[k]
+                for column in range(columns):
+                    self.move(plane, rows[i * columns + column], column, gradient + 4 * i)
+            memset(gradient, 0, 16 * (anchors + 3))
 
     cdef inline void move(
-        self, Py_ssize_t plane, uint32_t row, Py_ssize_t column, Py_ssize_t first_lane
+        self, Py_ssize_t plane, uint32_t row, Py_ssize_t column, const int32_t* gradient
     ) noexcept nogil:
         if row == 0:
             return
         self.catch_up(row)
-        self.updates[row] += self.updates[row] < 1 << 30
-        cdef int32_t step = <int32_t>(FIRST_STEP / sqrt(1 + self.decay * self.updates[row])) or 1
+        self.clocks[row, UPDATES] += 1
+        cdef int32_t step = <int32_t>(FIRST_STEP / sqrt(1 + self.decay * self.clocks[row, UPDATES]))
         cdef int32_t* weights = &self.weights[plane, row, 0]
-        cdef const int32_t* gradient = &self.gradient[plane, first_lane]
         cdef const int32_t* rates = &self.rates[column, 0]
+        cdef int32_t[LANES] change
         cdef Py_ssize_t lane
+        step = max(step, 1)
         for lane in range(LANES):
-            weights[lane] += step * gradient[lane] * rates[lane]
+            change[lane] = <int16_t>(<int16_t>step * <int16_t>gradient[lane] * <int16_t>rates[lane])
+        for lane in range(LANES):
+            weights[lane] += change[lane]
 
     cdef inline void catch_up(self, uint32_t row) noexcept nogil:
-        cdef int64_t elapsed = self.time - self.stamps[row]
+        cdef double elapsed = self.time - self.clocks[row, STAMP]
         cdef Py_ssize_t plane, lane
+        cdef double* sums
+        cdef const int32_t* weights
         if elapsed:
-            self.stamps[row] = self.time
+            self.clocks[row, STAMP] = self.time
             for plane in range(self.weights.shape[0]):
+                sums, weights = &self.sums[plane, row, 0], &self.weights[plane, row, 0]
                 for lane in range(LANES):
-                    self.sums[plane, row, lane] += elapsed * self.weights[plane, row, lane]
+                    sums[lane] += elapsed * weights[lane]
+
+
+cdef inline bint any_of(const int32_t* lanes) noexcept nogil:
+    cdef uint64_t[8] pairs
+    memcpy(pairs, lanes, sizeof(pairs))
+    cdef uint64_t bits = 0
+    cdef int i
+    for i in range(8):
+        bits |= pairs[i]
+    return bits != 0

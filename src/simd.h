@@ -41,31 +41,35 @@ static inline int fastcws_has_avx2(void) {
 typedef void (*fastcws_sum_rows_t)(const int8_t *weights, const uint32_t *rows, int columns,
                                    ptrdiff_t count, int16_t *sums);
 
-/* Compilers turn the lane loops into SSE2 or NEON. Neighbours overlap, so visiting every
-   fourth keeps a load from waiting on the store before it. */
-#define FASTCWS_SUM_ROWS(name, weight_t, sum_t)                                          \
-    static inline void name(const weight_t *weights, const uint32_t *rows, int columns,  \
-                            ptrdiff_t count, sum_t *sums) {                              \
-        memset(sums, 0, 4 * (count + 3) * sizeof(sum_t));                                \
-        for (int phase = 0; phase < 4; phase++)                                          \
-            for (ptrdiff_t i = phase; i < count; i += 4) {                               \
-                sum_t total[16];                                                         \
-                memcpy(total, sums + 4 * i, sizeof total);                               \
-                for (int k = 0; k < columns; k++) {                                      \
-                    const weight_t *row = weights + 16 * (size_t)rows[columns * i + k];  \
-                    FASTCWS_KEEP_LOOP                                                    \
-                    for (int lane = 0; lane < 16; lane++) total[lane] += row[lane];      \
-                }                                                                        \
-                memcpy(sums + 4 * i, total, sizeof total);                               \
-            }                                                                            \
-    }
-
-/* GCC would unroll the lanes first, and then fail to see one vector in them. */
+/* Left alone, GCC unrolls the lanes first and then fails to see vectors in them. */
 #if defined(__GNUC__) && !defined(__clang__)
-#define FASTCWS_KEEP_LOOP _Pragma("GCC unroll 4")
+#define FASTCWS_EACH_LANE _Pragma("GCC unroll 1") for (int lane = 0; lane < 16; lane++)
 #else
-#define FASTCWS_KEEP_LOOP
+#define FASTCWS_EACH_LANE for (int lane = 0; lane < 16; lane++)
 #endif
+
+/* Compilers turn the lane loops into SSE2 or NEON. Neighbours overlap, so visiting every
+   fourth keeps a load from waiting on the store before it. There are at least five columns. */
+#define FASTCWS_SUM_ROWS(name, weight_t, sum_t)                                                \
+    static inline void name(const weight_t *__restrict weights, const uint32_t *rows,          \
+                            int columns, ptrdiff_t count, sum_t *__restrict sums) {            \
+        memset(sums, 0, 4 * (count + 3) * sizeof(sum_t));                                      \
+        for (int phase = 0; phase < 4; phase++)                                                \
+            for (ptrdiff_t i = phase; i < count; i += 4) {                                     \
+                const uint32_t *row = rows + columns * i;                                      \
+                const weight_t *a = weights + 16 * (size_t)row[0],                             \
+                               *b = weights + 16 * (size_t)row[1],                             \
+                               *c = weights + 16 * (size_t)row[2],                             \
+                               *d = weights + 16 * (size_t)row[3],                             \
+                               *e = weights + 16 * (size_t)row[4];                             \
+                sum_t *sum = sums + 4 * i;                                                     \
+                FASTCWS_EACH_LANE sum[lane] += a[lane] + b[lane] + c[lane] + d[lane] + e[lane]; \
+                for (int k = 5; k < columns; k++) {                                            \
+                    a = weights + 16 * (size_t)row[k];                                         \
+                    FASTCWS_EACH_LANE sum[lane] += a[lane];                                    \
+                }                                                                              \
+            }                                                                                  \
+    }
 
 FASTCWS_SUM_ROWS(fastcws_sum_rows_portable, int8_t, int16_t)
 FASTCWS_SUM_ROWS(fastcws_sum_wide_rows, int32_t, int32_t)
