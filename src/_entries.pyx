@@ -31,14 +31,15 @@ cdef bint is_tag(str field, str before):
         return False
     if field in JIEBA_TAGS or field.islower() and not before[len(before) - 1].isascii():
         return True
-    return is_count(last_field(before)[1])
+    return (field.islower() or field.isupper()) and is_count(last_field(before)[1])
 
 
 cdef bint has_count_after(str line, str separator):
     if separator not in line:
         return False
     cdef list fields = line.split(separator)
-    return len(fields) <= 3 and fields[1].isdecimal() and not fields[0][len(fields[0]) - 1:].isdecimal()
+    cdef str word = fields[0]
+    return len(fields) <= 3 and fields[1].isdecimal() and not word[len(word) - 1:].isdecimal()
 
 
 cdef tuple parse_line(str line):
@@ -54,7 +55,8 @@ cdef tuple parse_line(str line):
     if rest:
         word, fields = word.rstrip(), rest.split()
         count = fields[0] if is_count(fields[0]) else ""
-        if len(fields) > 1 + bool(count) or len(fields) > bool(count) and not rest.isascii():
+        del fields[:bool(count)]
+        if len(fields) > 1 or fields and not fields[0][0].isalpha():
             raise ValueError("expected a word, then a count, a tag or both")
     else:
         word, count = last_field(line)
@@ -83,10 +85,12 @@ def parse_entries(lines, name):
         line = line.strip().lstrip("\ufeff")
         if line:
             try:
-                entry = parse_line(line)
+                word, count = parse_line(line)
             except ValueError as error:
                 raise ValueError(f"{name}, line {number}: {error}") from None
-            yield entry
+            yield word, count
+            if "\xa0" in word or "\u3000" in word:  # seldom meant, and invisible in an editor
+                yield word.replace("\xa0", " ").replace("\u3000", " "), count
 
 
 cdef Py_ssize_t append(Buffer* packed, Py_ssize_t size, parts, bint banned) except -1:

@@ -11,7 +11,17 @@ from fastcws._entries import parse_entries
 
 @pytest.mark.parametrize(
     "word",
-    ["云栖竹径", "Golden Gate", "[偷笑]", "R&D部", "A/B测试", "一慢，二看", "𠮷野家", "Ⅲ型胶原", "#话题#"],
+    [
+        "云栖竹径",
+        "Golden Gate",
+        "[偷笑]",
+        "R&D部",
+        "A/B测试",
+        "一慢，二看",
+        "𠮷野家",
+        "Ⅲ型胶原",
+        "#话题#",
+    ],
 )
 def test_a_user_word_comes_out_whole(word):
     assert word in Segmenter(words=[word]).segment(f"他们都在讨论{word}的事情")
@@ -32,7 +42,11 @@ def test_no_match_cuts_a_run_or_a_grapheme(word, token, force):
 
 @pytest.mark.parametrize(
     ("word", "text", "kept"),
-    [("和服", "提高质量和服务水平", "服务"), ("茶", "买了两杯奶茶", "奶茶"), ("海口", "他有上海口音", "上海")],
+    [
+        ("和服", "提高质量和服务水平", "服务"),
+        ("茶", "买了两杯奶茶", "奶茶"),
+        ("海口", "他有上海口音", "上海"),
+    ],
 )
 def test_a_chance_match_is_refused_unless_forced(word, text, kept):
     assert kept in Segmenter(words=[word]).segment(text)
@@ -70,7 +84,9 @@ def test_forced_matches_are_leftmost_then_longest_in_any_layers(layers, text):
         segmenter = segmenter.with_words(words)
     tokens, start = segmenter.tokenize(text), 0
     while start < len(text):
-        word = max((w for words in layers for w in words if text.startswith(w, start)), key=len, default="")
+        word = max(
+            (w for words in layers for w in words if text.startswith(w, start)), key=len, default=""
+        )
         assert not word or (word, start, start + len(word)) in tokens
         start += len(word) or 1
 
@@ -130,6 +146,7 @@ def test_deriving_shares_the_big_layer_and_keeps_layers_few():
         ("machine learning 9 n", ("machine learning", 9)),
         ("小米 Max", ("小米 Max", None)),
         ("Windows 10\t3", ("Windows 10", 3)),
+        ("Top 10 Songs", ("Top 10 Songs", None)),
         ("2046", ("2046", None)),
         ("=> 3", ("=>", 3)),
     ],
@@ -141,13 +158,24 @@ def test_lines_in_jiebas_format(line, entry):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_files_as_editors_save_them(write, encoding, newline):
-    path = write("d", newline.join(["云栖竹径 5 ns", "", " \t", "Blue 山庄\t7"]), encoding)
+    path = write("d", newline.join(["云栖竹径 5 ns", "", " \t", "Blue\u3000山庄\t7"]), encoding)
     segmenter = Segmenter(dictionary=path, encoding=encoding.removesuffix("-sig"))
     assert segmenter.segment("云栖竹径Blue 山庄") == ["云栖竹径", "Blue 山庄"]
 
 
 @pytest.mark.parametrize(
-    "line", ["词 -3", "词 1.5 n", "词\t1\tn\tx", "甲乙 => 甲 丙", "长" * 256, "词,5,n", "词\0"]
+    "line",
+    [
+        "词 -3",
+        "词 1.5 n",
+        "词\t1\tn\tx",
+        "甲乙 => 甲 丙",
+        "长" * 256,
+        "词,5,n",
+        '"词"\t"5"',
+        "词\t1e3",
+        "词\0",
+    ],
 )
 def test_a_bad_line_is_named(write, line):
     with pytest.raises(ValueError, match=r"bad\.txt, line 3: "):
