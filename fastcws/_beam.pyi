@@ -19,6 +19,7 @@ class BeamDecoder(Decoder):
         network: Network,
         vocabulary: Vocabulary,
         beam: int,
+        slack: float = ...,
         table_rows: NDArray[np.int32] | None = None,
         table: Floats | None = None,
     ) -> None: ...

@@ -6,6 +6,7 @@ a block at a time, ahead of the search, so working memory hardly grows with the 
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
@@ -71,6 +72,7 @@ cdef struct Link:
 
 cdef struct Workspace:
     Py_ssize_t width
+    double slack  # a history further than this behind the best is dropped
     Candidate* candidates
     Word* words  # by candidate
     Word* batch
@@ -149,6 +151,7 @@ cdef class BeamDecoder(Decoder):
     cdef Network network
     cdef Vocabulary vocabulary
     cdef readonly Py_ssize_t beam
+    cdef double slack
     cdef const int32_t[::1] table_rows  # by node; -1 if the word is not tabled
     cdef const float[:, ::1] table  # a frequent word's vector, then its projection
 
@@ -157,12 +160,14 @@ cdef class BeamDecoder(Decoder):
         Network network not None,
         Vocabulary vocabulary not None,
         Py_ssize_t beam,
+        double slack=INFINITY,
         const int32_t[::1] table_rows=None,
         const float[:, ::1] table=None,
     ):
         if not 1 <= beam <= MAX_BEAM:
             raise ValueError(f"beam must be from 1 to {MAX_BEAM}, not {beam}")
         self.network, self.vocabulary, self.beam = network, vocabulary, beam
+        self.slack = slack
         self.table_rows = table_rows
         self.table = table
         self.symbol_count = vocabulary.character_rows.shape[0]
@@ -174,7 +179,7 @@ cdef class BeamDecoder(Decoder):
         cdef size_t at = <size_t>memory
         cdef Py_ssize_t i, d = self.network.size, n = self.network.hidden
         cdef Py_ssize_t longest = self.network.longest
-        work.width = width
+        work.width, work.slack = width, self.slack
         work.candidates = <Candidate*>take(&at, BLOCK * sizeof(Candidate))
         work.words = <Word*>take(&at, BLOCK * sizeof(Word))
         work.batch = <Word*>take(&at, BLOCK * sizeof(Word))
@@ -333,6 +338,8 @@ cdef class BeamDecoder(Decoder):
                 if self.network.hidden:
                     score += dot(before.states.p + rank * d, candidates[i].vector, d)
                 kept = offer(work.best, kept, limit, Extension(score, &candidates[i], rank))
+        while work.best[0].score - work.best[kept - 1].score > work.slack:
+            kept -= 1
         return kept
 
     cdef void advance(self, Workspace* work, Py_ssize_t unit, Py_ssize_t count) noexcept nogil:
@@ -421,13 +428,13 @@ cdef class BeamDecoder(Decoder):
                 raise ValueError(f"symbol {symbols[i]} is not in the model's alphabet")
         return Text(length, &symbols[0], &gaps[0], NULL, NULL, NULL, 0)
 
-    cdef list analyses(self, const Text* part, Workspace* work, Py_ssize_t width, Py_ssize_t k):
-        """Up to k of (cuts, score) for one part; the cuts leave out its last gap."""
+    cdef list analyses(self, const Text* part, Workspace* work, Py_ssize_t width, double slack):
+        """The last beam's (cuts, score) for one part; the cuts leave out its last gap."""
         cdef bytearray cuts = bytearray(part.length + 1)
         cdef Py_ssize_t rank
-        work.width = width
+        work.width, work.slack = width, slack
         with nogil:
-            self.search(part, work, k)
+            self.search(part, work, width)
         found = []
         for rank in range(work.beams[0].count):
             trace(part, work, rank, cuts)
@@ -452,11 +459,11 @@ cdef class BeamDecoder(Decoder):
             part = Text(end - start, &symbols[start], &gaps[start], NULL, NULL, NULL, 0)
             if text.tags != NULL:
                 part.tags = text.tags + start * TAGS
-            found = self.analyses(&part, &work, self.beam, 1)
+            found = self.analyses(&part, &work, self.beam, self.slack)[:1]
             if k > 1:
                 # What only the wider search finds to be better would displace `decode`'s answer.
                 best_cuts, best_score = found[0]
-                for cuts, score in self.analyses(&part, &work, width, width):
+                for cuts, score in self.analyses(&part, &work, width, INFINITY):
                     if score <= best_score and cuts != best_cuts and len(found) < k:
                         found.append((cuts, score))
             parts.append(found)

@@ -72,7 +72,15 @@ FLOATS_AVX2 void dot_avx2(float *out, const float *a, const float *b, ptrdiff_t 
 }
 
 FLOATS_AVX2 void sum_avx2(float *out, const float **terms, ptrdiff_t count, ptrdiff_t n) {
-    for (ptrdiff_t i = 0; i < n; i += 8) {
+    ptrdiff_t i = 0;
+    for (; i + 32 <= n; i += 32) {
+        __m256 sums[4];
+        for (int v = 0; v < 4; v++) sums[v] = LOAD(terms[0] + i + 8 * v);
+        for (ptrdiff_t term = 1; term < count; term++)
+            for (int v = 0; v < 4; v++) sums[v] += LOAD(terms[term] + i + 8 * v);
+        for (int v = 0; v < 4; v++) STORE(out + i + 8 * v, sums[v]);
+    }
+    for (; i < n; i += 8) {
         __m256 sum = LOAD(terms[0] + i);
         for (ptrdiff_t term = 1; term < count; term++) sum += LOAD(terms[term] + i);
         STORE(out + i, sum);
@@ -98,7 +106,7 @@ FLOATS_AVX2 void blend_avx2(float *out, const float *shares, const float **terms
 /* Called with constant sizes, so that the sums stay in registers. */
 FLOATS_INLINE void tile(int rows, int vectors, float *out, ptrdiff_t stride, const float *x,
                         const float *weights, ptrdiff_t inner, ptrdiff_t columns) {
-    __m256 sums[4][6];
+    __m256 sums[4][4];
     for (int r = 0; r < rows; r++)
         for (int v = 0; v < vectors; v++) sums[r][v] = LOAD(out + r * stride + 8 * v);
     for (ptrdiff_t k = 0; k < inner; k++)
@@ -113,11 +121,13 @@ FLOATS_INLINE void tile(int rows, int vectors, float *out, ptrdiff_t stride, con
 FLOATS_INLINE void strip(int rows, float *out, ptrdiff_t stride, const float *x,
                          const float *weights, ptrdiff_t inner, ptrdiff_t columns) {
     ptrdiff_t c = 0;
-    for (; rows <= 2 && c + 48 <= columns; c += 48)
-        tile(rows, 6, out + c, stride, x, weights + c, inner, columns);
-    for (; c + 24 <= columns; c += 24)
+    for (; rows <= 2 && c + 32 <= columns; c += 32)
+        tile(rows, 4, out + c, stride, x, weights + c, inner, columns);
+    for (; c + 24 <= columns && c + 32 != columns; c += 24)
         tile(rows, 3, out + c, stride, x, weights + c, inner, columns);
-    for (; c < columns; c += 8) tile(rows, 1, out + c, stride, x, weights + c, inner, columns);
+    for (; c + 16 <= columns; c += 16)
+        tile(rows, 2, out + c, stride, x, weights + c, inner, columns);
+    if (c < columns) tile(rows, 1, out + c, stride, x, weights + c, inner, columns);
 }
 
 FLOATS_AVX2 void product_avx2(float *out, ptrdiff_t stride, const float *x, const float *weights,

@@ -164,7 +164,7 @@ class Reference:
             earlier = [end] if gaps[end] == GAP_CUT else [*earlier, end]
         return starts
 
-    def search(self, symbols, gaps, width):
+    def search(self, symbols, gaps, width, slack=np.inf):
         """The gaps that beam search cuts."""
         tags, first = self.tags(symbols), self.first_state()
         beams = {0: [(0.0, [0], first, self.query(first))]}
@@ -177,6 +177,7 @@ class Reference:
                     for score, cuts, state, query in beams[start]
                 ]
             extensions.sort(key=lambda extension: -extension[0])
+            extensions = [e for e in extensions if extensions[0][0] - e[0] <= slack]
             beams[end] = []
             for score, cuts, state, y in extensions[: 1 if gaps[end] == GAP_CUT else width]:
                 after = first if gaps[end] == GAP_CUT else self.next_state(state, y)

@@ -61,12 +61,12 @@ def test_a_long_text_scores_as_the_equations_say(shape, tabled_words):
 
 
 @every_shape
-@pytest.mark.parametrize("beam", [1, 2, 4])
-def test_a_narrow_beam_keeps_the_best_at_each_position(shape, beam):
+@pytest.mark.parametrize(("beam", "slack"), [(1, np.inf), (2, np.inf), (4, np.inf), (4, 0.05)])
+def test_a_narrow_beam_keeps_the_best_at_each_position(shape, beam, slack):
     model = random_model(shape)
     symbols, gaps = random_text(np.random.default_rng(3), 120)
-    found = compile_decoder(model, beam).nbest(symbols, gaps, 20)
-    expected = Reference(model).search(symbols.tolist(), gaps.tolist(), beam)
+    found = compile_decoder(model, beam, slack=slack).nbest(symbols, gaps, 20)
+    expected = Reference(model).search(symbols.tolist(), gaps.tolist(), beam, beam * slack)
     assert np.flatnonzero(list(found[0][0])).tolist() == expected
     assert len(dict(found)) == len(found)
     assert sorted(found, key=lambda analysis: -analysis[1]) == found

@@ -10,9 +10,10 @@ from fastcws._beam import BeamDecoder
 from fastcws._trie import Trie
 from fastcws._vocabulary import Vocabulary, index_bigrams
 from fastcws.neural.model import Model, add_backwards
-from fastcws.neural.network import build_network
+from fastcws.neural.network import aligned_matrix, build_network
 
 TABLED_WORDS = 12_000
+SLACK = 0.3  # how far a history may trail the best, for each place in the beam
 
 
 def load_decoder(sections: Mapping[str, memoryview], beam: int | None = None) -> BeamDecoder:
@@ -21,7 +22,7 @@ def load_decoder(sections: Mapping[str, memoryview], beam: int | None = None) ->
 
 
 def compile_decoder(
-    model: Model, beam: int | None = None, tabled_words: int = TABLED_WORDS
+    model: Model, beam: int | None = None, tabled_words: int = TABLED_WORDS, slack: float = SLACK
 ) -> BeamDecoder:
     shape, inventory = model.shape, model.inventory
     starts, ends = inventory.spans()
@@ -38,11 +39,12 @@ def compile_decoder(
     tabled = vocabulary.describe_spans(
         inventory.spellings, starts[:tabled_words], ends[:tabled_words]
     )
-    table = np.empty((len(tabled), shape.size + 4 * shape.hidden), np.float32)
+    table = aligned_matrix(len(tabled), shape.size + 4 * shape.hidden)
     for length in np.unique(tabled[:, 0]):
         rows = tabled[:, 0] == length
         *_, vectors = network.compose_words(tabled[rows])
         table[rows] = np.hstack([vectors, network.project_words(vectors)])
     table_rows = np.full(words.size, -1, np.int32)
     table_rows[nodes[:tabled_words]] = np.arange(len(tabled))
-    return BeamDecoder(network, vocabulary, model.beam if beam is None else beam, table_rows, table)
+    beam = model.beam if beam is None else beam
+    return BeamDecoder(network, vocabulary, beam, slack * beam, table_rows, table)

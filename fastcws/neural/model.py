@@ -13,7 +13,7 @@ from fastcws._beam import WIDEST_BEAM
 from fastcws._trie import Trie
 from fastcws._vocabulary import GRADE_COUNT, LONGEST_CANDIDATE
 from fastcws.examples import Sections
-from fastcws.neural.network import Shape, Weights
+from fastcws.neural.network import Shape, Weights, aligned_matrix
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -107,8 +107,9 @@ class Model:
         weights = {}
         for name, (rows, columns) in inventory.layout(shape).items():
             halves = read(name, np.uint16, rows * columns).view(np.float16)
-            _require(bool(np.isfinite(halves).all()), f"{name} is not finite")
-            weights[name] = halves.astype(np.float32).reshape(rows, columns)
+            weights[name] = aligned_matrix(rows, columns)
+            weights[name][:] = halves.reshape(rows, columns)
+            _require(bool(np.isfinite(weights[name]).all()), f"{name} is not finite")
         return cls(shape, beam, inventory, weights)
 
 

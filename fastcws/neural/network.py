@@ -94,14 +94,22 @@ class Shape:
         return layout
 
 
+def aligned_matrix(rows: int, columns: int) -> Floats:
+    """An empty matrix that starts on a cache line, so that no vector load straddles two."""
+    room = np.empty(rows * columns + 16, np.float32)
+    start = -room.ctypes.data % 64 // room.itemsize
+    return room[start : start + rows * columns].reshape(rows, columns)
+
+
 def build_network(shape: Shape, weights: Weights) -> Network:
     """Table, by position and character, every layer that is linear in the embeddings."""
     names = [f"gate_weights{length}" for length in shape.lengths]
     if shape.context:
         names.append("context_weights")
-    tables = {}
+    embeddings, tables = weights["embeddings"], {}
     for name in names:
         width = weights[name].shape[1]
         by_position = weights[name].reshape(-1, shape.size, width)
-        tables[name] = (weights["embeddings"] @ by_position).reshape(-1, width)
+        tables[name] = aligned_matrix(len(by_position) * len(embeddings), width)
+        np.matmul(embeddings, by_position, out=tables[name].reshape(len(by_position), -1, width))
     return Network(shape, weights, tables)

@@ -20,7 +20,7 @@ from fastcws.neural.corpus import Corpus, Indices
 from fastcws.neural.dropout import Dropout, DropoutRates
 from fastcws.neural.embeddings import embed_by_neighbours, load_embeddings
 from fastcws.neural.model import Model
-from fastcws.neural.network import Floats, Shape, Weights
+from fastcws.neural.network import Shape, Weights, aligned_matrix
 from fastcws.neural.objective import Lesson
 from fastcws.neural.optimizer import RULES, Optimizer, Rule
 
@@ -63,7 +63,7 @@ def train_gcnn(
     threads = thread_count(threads)
     if base is None:
         start = None
-        size = 48 if size is None else size
+        size = 32 if size is None else size
         shape = Shape(
             size=size,
             hidden=0 if link is False else size,
@@ -155,14 +155,14 @@ class _Trainer:
 
 
 def initial_weights(layout: dict[str, tuple[int, int]], random: np.random.Generator) -> Weights:
-    def initial(name: str, rows: int, columns: int) -> Floats:
+    weights = {name: aligned_matrix(*size) for name, size in layout.items()}
+    for name, matrix in weights.items():
         if name.endswith("_vectors") or "bias" in name or name.startswith("first_"):
-            return np.zeros((rows, columns), np.float32)
-        small = name in ("embeddings", "legality", "tag_weights")
-        spread = 0.03 if small else rows**-0.5
-        return random.normal(0, spread, (rows, columns)).astype(np.float32)
-
-    weights = {name: initial(name, *size) for name, size in layout.items()}
+            matrix[:] = 0
+        elif name in ("embeddings", "legality", "tag_weights"):
+            matrix[:] = random.normal(0, 0.03, matrix.shape)
+        else:
+            matrix[:] = random.normal(0, len(matrix) ** -0.5, matrix.shape)
     if "lstm_bias" in weights:
         weights["lstm_bias"].reshape(4, -1)[1] = 1  # the forget gates start open
     return weights
