@@ -14,14 +14,14 @@ POOL = 1 << 20
 
 @dataclass(frozen=True)
 class DropoutRates:
-    characters: float = 0.3
+    characters: float = 0.2
     """Coordinates of the character embeddings."""
-    word_vectors: float = 0.3
-    features: float = 0.3
+    word_vectors: float = 0.2
+    features: float = 0.2
     """Units of the context network."""
-    bigrams: float = 0.4
-    marks: float = 0.3
-    context: float = 0.6
+    bigrams: float = 0.3
+    marks: float = 0.2
+    context: float = 0.7
     """Parts that the word model must segment without the context network's help."""
 
 

@@ -29,7 +29,7 @@ BATCH_PARTS = 256
 LEAST_STEPS = 16  # in an epoch; a small corpus gets smaller batches
 SHARDS = 2  # of each batch, whatever the threads, so that a seed gives one model
 DROPOUT = DropoutRates()
-CONTEXT, GAP_SIZE = 192, 32
+CONTEXT, GAP_SIZE = 192, 16
 EMBEDDING_SPREAD = 0.2
 
 
