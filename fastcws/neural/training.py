@@ -24,9 +24,9 @@ from fastcws.neural.network import Shape, Weights, aligned_matrix
 from fastcws.neural.objective import Lesson
 from fastcws.neural.optimizer import RULES, Optimizer, Rule
 
-EPOCHS, FINE_TUNING_EPOCHS = 20, 5
+EPOCHS, FINE_TUNING_EPOCHS = 8, 5
 BATCH_PARTS = 256
-LEAST_STEPS = 16  # in an epoch; a small corpus gets smaller batches
+LEAST_STEPS = 32  # in an epoch; a small corpus gets smaller batches
 SHARDS = 2  # of each batch, whatever the threads, so that a seed gives one model
 DROPOUT = DropoutRates()
 CONTEXT, GAP_SIZE = 192, 16
