@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,9 @@ class Rule:
     lookup_decay: float
     annealed: bool
     """Whether the rates fall linearly to 0."""
+
+    def slowed(self, pace: float) -> Rule:
+        return replace(self, rate=pace * self.rate, lookup_rate=pace * self.lookup_rate)
 
 
 RULES = {

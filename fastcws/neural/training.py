@@ -25,6 +25,7 @@ from fastcws.neural.objective import Lesson
 from fastcws.neural.optimizer import RULES, Optimizer, Rule
 
 EPOCHS, FINE_TUNING_EPOCHS = 8, 5
+FINE_TUNING_PACE = 0.35  # of the usual learning rates
 BATCH_PARTS = 256
 LEAST_STEPS = 32  # in an epoch; a small corpus gets smaller batches
 SHARDS = 2  # of each batch, whatever the threads, so that a seed gives one model
@@ -105,7 +106,8 @@ def train_gcnn(
         rows_by_code = corpus.inventory.character_rows[examples.alphabet]
         load_embeddings(embeddings, rows_by_code, weights["embeddings"])
     model = Model(shape, beam or 4, corpus.inventory, weights)
-    plan = _Plan(seed, epochs or (FINE_TUNING_EPOCHS if start else EPOCHS), RULES[optimizer])
+    usual_epochs, pace = (FINE_TUNING_EPOCHS, FINE_TUNING_PACE) if start else (EPOCHS, 1)
+    plan = _Plan(seed, epochs or usual_epochs, RULES[optimizer].slowed(pace))
     trainer = _Trainer(model, corpus, plan)
     saved = None
     if checkpoint is not None:
