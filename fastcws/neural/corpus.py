@@ -30,6 +30,7 @@ Indices = NDArray[np.int64]
 
 FOLDS = 4
 PART_LENGTH = 128  # a longer stretch without punctuation is split at a true cut
+LONGEST_PART = 4096  # one that is still longer is left out, which bounds a batch's memory
 LEAST_CHARACTER_COUNT = 3
 SMALL_CORPUS = 20_000  # characters; below this, even one seen once gets an embedding
 LEAST_VECTOR_COUNT = 10
@@ -70,6 +71,7 @@ class Corpus:
         open_gaps = examples.rules[:-1] != GAP_JOIN
         open_gaps[bounds[:-1]] = False
         teaches = np.logical_or.reduceat(open_gaps & (examples.gold[:-1] != GAP_FREE), bounds[:-1])
+        teaches &= np.diff(bounds) <= LONGEST_PART
         self._starts, self._ends = bounds[:-1][teaches], bounds[1:][teaches]
 
         # With edge marks around each sentence, a character's window is a plain slice.

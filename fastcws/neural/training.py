@@ -30,6 +30,7 @@ BATCH_PARTS = 256
 LEAST_STEPS = 32  # in an epoch; a small corpus gets smaller batches
 SHARDS = 2  # of each batch, whatever the threads, so that a seed gives one model
 DROPOUT = DropoutRates()
+SIZE, LONGEST_WORD, BEAM = 32, 4, 4
 CONTEXT, GAP_SIZE = 192, 16
 EMBEDDING_SPREAD = 0.2
 
@@ -56,19 +57,20 @@ def train_gcnn(
     """Train a model, or fine-tune `base`. docs/neural.md describes the options."""
     if optimizer not in RULES:
         raise ValueError(f"optimizer must be {' or '.join(RULES)}, not {optimizer!r}")
-    for name, value in ("epochs", epochs), ("size", size), ("longest_word", longest_word):
+    counts = {"epochs": epochs, "beam": beam, "size": size, "longest_word": longest_word}
+    for name, value in counts.items():
         if value is not None and not (isinstance(value, Integral) and value >= 1):
             raise ValueError(f"{name} must be a whole number, 1 or more, not {value!r}")
-    if beam is not None and beam not in range(1, WIDEST_BEAM + 1):
+    if beam is not None and beam > WIDEST_BEAM:
         raise ValueError(f"beam must be from 1 to {WIDEST_BEAM}, not {beam!r}")
     threads = thread_count(threads)
     if base is None:
         start = None
-        size = 32 if size is None else size
+        size = SIZE if size is None else size
         shape = Shape(
             size=size,
             hidden=0 if link is False else size,
-            longest=4 if longest_word is None else longest_word,
+            longest=LONGEST_WORD if longest_word is None else longest_word,
             gated=int(not single_layer),
             context=0 if context is False else CONTEXT,
             gap_size=GAP_SIZE,
@@ -92,28 +94,20 @@ def train_gcnn(
     )
     if not len(corpus):
         raise ValueError("the corpus labels no gap that the rules leave to the model")
-    random = np.random.default_rng([seed, 0])
-    weights = initial_weights(corpus.inventory.layout(shape), random)
-    if start:
-        for name, matrix in start.weights.items():
-            weights[name][: len(matrix)] = matrix
-    else:
-        characters = len(weights["embeddings"])
-        weights["embeddings"] += EMBEDDING_SPREAD * embed_by_neighbours(
-            corpus.padded_rows, characters, shape.size, random
-        )
-    if embeddings is not None:
-        rows_by_code = corpus.inventory.character_rows[examples.alphabet]
-        load_embeddings(embeddings, rows_by_code, weights["embeddings"])
-    model = Model(shape, beam or 4, corpus.inventory, weights)
     usual_epochs, pace = (FINE_TUNING_EPOCHS, FINE_TUNING_PACE) if start else (EPOCHS, 1)
     plan = _Plan(seed, epochs or usual_epochs, RULES[optimizer].slowed(pace))
-    trainer = _Trainer(model, corpus, plan)
-    saved = None
-    if checkpoint is not None:
-        saved = Checkpoint(checkpoint, _fingerprint(examples, model, plan), trainer.optimizer)
     # BLAS's own threads would only fight the shards' for the cores.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as helper:
+        weights = _first_weights(shape, corpus, start, np.random.default_rng([seed, 0]))
+        if embeddings is not None:
+            rows_by_code = corpus.inventory.character_rows[examples.alphabet]
+            load_embeddings(embeddings, rows_by_code, weights["embeddings"])
+        model = Model(shape, beam or BEAM, corpus.inventory, weights)
+        trainer = _Trainer(model, corpus, plan)
+        saved = None
+        if checkpoint is not None:
+            fingerprint = _fingerprint(examples, model, plan, start, embeddings is not None)
+            saved = Checkpoint(checkpoint, fingerprint, trainer.optimizer)
         for epoch in range(saved.resume() + 1 if saved else 1, plan.epochs + 1):
             loss = trainer.run_epoch(epoch, None if threads == 1 else helper)
             if saved:
@@ -156,7 +150,10 @@ class _Trainer:
         return total / len(corpus)
 
 
-def initial_weights(layout: dict[str, tuple[int, int]], random: np.random.Generator) -> Weights:
+def _first_weights(
+    shape: Shape, corpus: Corpus, base: Model | None, random: np.random.Generator
+) -> Weights:
+    layout = corpus.inventory.layout(shape)
     weights = {name: aligned_matrix(*size) for name, size in layout.items()}
     for name, matrix in weights.items():
         if name.endswith("_vectors") or "bias" in name or name.startswith("first_"):
@@ -167,12 +164,22 @@ def initial_weights(layout: dict[str, tuple[int, int]], random: np.random.Genera
             matrix[:] = random.normal(0, len(matrix) ** -0.5, matrix.shape)
     if "lstm_bias" in weights:
         weights["lstm_bias"].reshape(4, -1)[1] = 1  # the forget gates start open
+    if base:
+        for name, matrix in base.weights.items():
+            weights[name][: len(matrix)] = matrix
+    else:
+        similar = embed_by_neighbours(corpus.padded_rows, *layout["embeddings"], random)
+        weights["embeddings"] += EMBEDDING_SPREAD * similar
     return weights
 
 
-def _fingerprint(examples: Examples, model: Model, plan: _Plan) -> str:
-    digest = hashlib.sha256(repr((plan, model.shape, model.beam, DROPOUT)).encode())
+def _fingerprint(
+    examples: Examples, model: Model, plan: _Plan, base: Model | None, pretrained: bool
+) -> str:
+    """Leaves out the first weights, whose rounding depends on the processor."""
+    sizes = model.inventory.layout(model.shape), len(model.inventory.lengths)
+    digest = hashlib.sha256(repr((plan, model.shape, model.beam, sizes, pretrained)).encode())
     text = examples.symbols, examples.gold, examples.rules, examples.starts, examples.alphabet
-    for array in (*text, *model.weights.values()):
+    for array in (*text, *(base.weights.values() if base else ())):
         digest.update(np.asarray(array).tobytes())
     return digest.hexdigest()
