@@ -8,6 +8,13 @@ from collections.abc import Sequence
 Analysis = tuple[bytes, float]
 
 
+def add_runners_up(found: Sequence[Analysis], others: Sequence[Analysis]) -> list[Analysis]:
+    """Merge in those of `others` that would not displace the best analysis found."""
+    scores = dict(found)
+    scores.update((cuts, score) for cuts, score in others if score <= found[0][1])
+    return sorted(scores.items(), key=lambda analysis: -analysis[1])
+
+
 def best_combinations(parts: Sequence[Sequence[Analysis]], k: int) -> list[Analysis]:
     """The k best concatenations. Each part lists its analyses best first."""
     # Only the k - 1 parts whose runner-up costs least can vary among the k best.

@@ -20,7 +20,7 @@ from fastcws._vocabulary cimport MARKS, MAX_UNITS, Vocabulary, Word
 
 import numpy as np
 
-from fastcws.kbest import best_combinations
+from fastcws.kbest import add_runners_up, best_combinations
 
 floats_init()
 
@@ -459,14 +459,10 @@ cdef class BeamDecoder(Decoder):
             part = Text(end - start, &symbols[start], &gaps[start], NULL, NULL, NULL, 0)
             if text.tags != NULL:
                 part.tags = text.tags + start * TAGS
-            found = self.analyses(&part, &work, self.beam, self.slack)[:1]
+            found = self.analyses(&part, &work, self.beam, self.slack)
             if k > 1:
-                # What only the wider search finds to be better would displace `decode`'s answer.
-                best_cuts, best_score = found[0]
-                for cuts, score in self.analyses(&part, &work, width, INFINITY):
-                    if score <= best_score and cuts != best_cuts and len(found) < k:
-                        found.append((cuts, score))
-            parts.append(found)
+                found = add_runners_up(found, self.analyses(&part, &work, width, INFINITY))
+            parts.append(found[:k])
             start = end
         return [(cuts + b"\1", score) for cuts, score in best_combinations(parts, k)]
 

@@ -3,9 +3,9 @@
 import itertools
 
 import numpy as np
-from fastcws._decoder import GAP_CUT, GAP_JOIN, GAP_LEAN, RESERVED_SYMBOLS, SYMBOL_EDGE
 
 from fastcws._beam import LEAN_SCORE
+from fastcws._decoder import GAP_CUT, GAP_JOIN, GAP_LEAN, RESERVED_SYMBOLS, SYMBOL_EDGE
 from fastcws._vocabulary import GRADE_COUNT, LONGEST_CANDIDATE
 from fastcws.neural.model import Inventory, Model
 from fastcws.neural.network import Shape

@@ -8,9 +8,9 @@ import sys
 
 import numpy as np
 import pytest
-from fastcws._decoder import GAP_CUT, GAP_FREE, GAP_JOIN, GAP_LEAN
 from neural_reference import SHAPES, SYMBOLS, Reference, random_model
 
+from fastcws._decoder import GAP_CUT, GAP_FREE, GAP_JOIN, GAP_LEAN
 from fastcws.kbest import best_combinations
 from fastcws.neural import load_decoder
 from fastcws.neural.decoding import compile_decoder
@@ -70,6 +70,15 @@ def test_a_narrow_beam_keeps_the_best_at_each_position(shape, beam, slack):
     assert np.flatnonzero(list(found[0][0])).tolist() == expected
     assert len(dict(found)) == len(found)
     assert sorted(found, key=lambda analysis: -analysis[1]) == found
+
+
+def test_a_long_part_has_runners_up_though_a_wider_beam_would_beat_them_all():
+    model = random_model(SHAPES["whole"])
+    symbols, gaps = random_text(np.random.default_rng(3), 3000)
+    gaps[1:-1] = GAP_FREE
+    narrow = compile_decoder(model, 3, slack=np.inf).nbest(symbols, gaps, 3)
+    assert compile_decoder(model, 6, slack=np.inf).nbest(symbols, gaps, 6)[-1][1] > narrow[0][1]
+    assert len(narrow) == 3
 
 
 def test_the_best_combinations_are_those_of_the_full_product():

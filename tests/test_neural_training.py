@@ -154,6 +154,7 @@ def test_one_endless_sentence_trains_in_little_memory():
         ({"epochs": 1.5}, "epochs must be"),
         ({"threads": 0}, "threads must be"),
         ({"optimizer": "sgd"}, "optimizer must be adam or adagrad"),
+        ({"margin": 1}, "has no option margin"),
     ],
 )
 def test_bad_options_are_named(options, message):

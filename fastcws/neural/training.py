@@ -53,8 +53,11 @@ def train_gcnn(
     embeddings: str | os.PathLike[str] | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     threads: int | None = None,
+    **unknown: object,
 ) -> Sections:
     """Train a model, or fine-tune `base`. docs/neural.md describes the options."""
+    if unknown:
+        raise ValueError(f"the neural model has no option {min(unknown)}")
     if optimizer not in RULES:
         raise ValueError(f"optimizer must be {' or '.join(RULES)}, not {optimizer!r}")
     counts = {"epochs": epochs, "beam": beam, "size": size, "longest_word": longest_word}
