@@ -2,7 +2,7 @@ from typing import final
 
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import Buffer
+from typing_extensions import Buffer, Self
 
 from fastcws._decoder import Decoder
 from fastcws._gcnn import Network
@@ -14,15 +14,15 @@ LEAN_SCORE: float
 
 @final
 class BeamDecoder(Decoder):
-    def __init__(
-        self,
+    def __new__(
+        cls,
         network: Network,
         vocabulary: Vocabulary,
         beam: int,
         slack: float = ...,
         table_rows: NDArray[np.int32] | None = None,
         table: Floats | None = None,
-    ) -> None: ...
+    ) -> Self: ...
     @property
     def beam(self) -> int: ...
     def nbest(self, symbols: Buffer, gaps: Buffer, k: int) -> list[tuple[bytes, float]]: ...
@@ -33,5 +33,5 @@ class BeamDecoder(Decoder):
         tags: Floats | None,
         folds: NDArray[np.uint8],
         gold: NDArray[np.uint8] | None = None,
-        margin: float = 0,
+        margin: float = 0.0,
     ) -> NDArray[np.uint8]: ...

@@ -2,7 +2,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import disjoint_base
+from typing_extensions import Self, disjoint_base
 
 from fastcws.neural.network import Floats, Shape
 
@@ -10,9 +10,9 @@ CONTEXT_WINDOW: int
 
 @disjoint_base
 class Network:
-    def __init__(
-        self, shape: Shape, weights: Mapping[str, Floats], tables: Mapping[str, Floats]
-    ) -> None: ...
+    def __new__(
+        cls, shape: Shape, weights: Mapping[str, Floats], tables: Mapping[str, Floats]
+    ) -> Self: ...
     def compose_words(self, words: NDArray[np.int32]) -> tuple[Floats, Floats, Floats, Floats]: ...
     def project_words(self, vectors: Floats) -> Floats: ...
     def read_paths(

@@ -1,6 +1,6 @@
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import disjoint_base
+from typing_extensions import Self, disjoint_base
 
 from fastcws._trie import Trie
 
@@ -16,8 +16,8 @@ def index_bigrams(pairs: NDArray[np.uint16]) -> Trie: ...
 
 @disjoint_base
 class Vocabulary:
-    def __init__(
-        self,
+    def __new__(
+        cls,
         words: Trie,
         bigrams: Trie,
         longest: int,
@@ -25,7 +25,7 @@ class Vocabulary:
         grades: NDArray[np.uint8],
         vector_rows: NDArray[np.int32],
         kept_vectors: NDArray[np.uint8] | None = None,
-    ) -> None: ...
+    ) -> Self: ...
     def mark_gaps(
         self, symbols: NDArray[np.uint16], folds: NDArray[np.uint8]
     ) -> NDArray[np.uint8]: ...

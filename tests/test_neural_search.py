@@ -74,11 +74,11 @@ def test_a_narrow_beam_keeps_the_best_at_each_position(shape, beam, slack):
 
 def test_a_long_part_has_runners_up_though_a_wider_beam_would_beat_them_all():
     model = random_model(SHAPES["whole"])
-    symbols, gaps = random_text(np.random.default_rng(3), 3000)
+    symbols, gaps = random_text(np.random.default_rng(3), 20_000)
     gaps[1:-1] = GAP_FREE
-    narrow = compile_decoder(model, 3, slack=np.inf).nbest(symbols, gaps, 3)
-    assert compile_decoder(model, 6, slack=np.inf).nbest(symbols, gaps, 6)[-1][1] > narrow[0][1]
-    assert len(narrow) == 3
+    narrow = compile_decoder(model, 2, slack=np.inf).nbest(symbols, gaps, 2)
+    assert compile_decoder(model, 4, slack=np.inf).nbest(symbols, gaps, 4)[-1][1] > narrow[0][1]
+    assert len(narrow) == 2
 
 
 def test_the_best_combinations_are_those_of_the_full_product():
