@@ -13,7 +13,7 @@ if sys.platform == "win32":
     compile_args, link_args = ["/O2"], []
 elif SANITIZE is not None:
     link_args = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    compile_args = ["-O1", "-g1", "-fno-omit-frame-pointer", "-fno-wrapv", *link_args, *SANITIZE.split()]
+    compile_args = ["-O1", "-g1", "-fno-wrapv", *link_args, *SANITIZE.split()]
 else:
     compile_args, link_args = ["-O3", "-g0", *["-fno-plt"] * (sys.platform == "linux")], []
 

@@ -9,7 +9,6 @@ dictionaries adapting.
 from __future__ import annotations
 
 import argparse
-import time
 from collections.abc import Callable, Iterator
 from importlib.resources import files
 from pathlib import Path
@@ -68,15 +67,16 @@ def perceptrons(data: Data) -> Rows:
 
 
 def steps(data: Data) -> Rows:
-    yield ["Each row adds to the one above", "PKU", "CTB6", "Seconds on PKU", "MB"]
+    yield ["Each row adds to the one above", "PKU", "CTB6", "MB for PKU"]
     options: dict[str, object] = {}
-    source = {"templates": "source", "average": False, "epochs": 1, "prune": 0}
+    source = {"templates": "source", "average": False, "epochs": 1, "margin": 0.01, "prune": 0}
     for name, change in [
         ("Unstructured, character n-grams, one epoch", source | {"algorithm": "unstructured"}),
         ("Averaging", {"average": True}),
         ("Ten epochs", {"epochs": 10}),
         ("Viterbi, without the trigram", {"algorithm": "structured"}),
         ("Crossed with tag pairs", {"crossed": True}),
+        ("A margin", {"margin": 30}),
         ("Our window and character kinds", {"templates": "default", "corpus_words": False}),
         ("The corpus's words as a lexicon", {"corpus_words": True}),
         ("Not crossed", {"crossed": False}),
@@ -84,11 +84,10 @@ def steps(data: Data) -> Rows:
         ("jieba's dictionary too", {"lexicon": JIEBA_DICTIONARY}),
     ]:
         options |= change
-        began = time.perf_counter()
         model = fastcws.train(data["pku-train"], **options)
-        seconds, size = time.perf_counter() - began, model.info()["bytes"] / 1e6
+        size = model.info()["bytes"] / 1e6
         ctb6 = data.f1(fastcws.train(data["ctb6-train"], **options), "ctb6")
-        yield [name, data.f1(model, "pku"), ctb6, f"{seconds:.1f}", f"{size:.1f}"]
+        yield [name, data.f1(model, "pku"), ctb6, f"{size:.1f}"]
 
 
 def unquantised_f1(data: Data, corpus: str) -> str:

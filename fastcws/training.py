@@ -9,11 +9,12 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 import fastcws
 from fastcws import alphabet as alphabets
 from fastcws import perceptron, rawtext, scoring, userwords
-from fastcws._decoder import GAP_FREE
+from fastcws._decoder import GAP_CUT, GAP_FREE
 from fastcws._features import USUAL_COLUMN_COUNT
 from fastcws.assembly import Assembly
 from fastcws.corpus import Corpus, Source, code_points, read_corpus
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 
 LexiconSource: TypeAlias = "Path | Mapping[str, int] | Iterable[Path | Mapping[str, int]]"
 Progress: TypeAlias = Callable[[int, float, "float | None"], None]
+
+LONGEST_SENTENCE, PIECE = 2000, 100  # characters
 
 
 def _read_lexicons(sources: LexiconSource | None, encoding: str) -> list[dict[str, int]]:
@@ -48,6 +51,18 @@ def _read_lexicons(sources: LexiconSource | None, encoding: str) -> list[dict[st
     ]
 
 
+def _piece_starts(corpus: Corpus, gaps: NDArray[np.uint8]) -> NDArray[np.int64]:
+    """A model is updated once a sentence, so a whole document on a line would teach little."""
+    starts = [corpus.starts]
+    for line in np.flatnonzero(np.diff(corpus.starts) > LONGEST_SENTENCE):
+        start, end = corpus.starts[line : line + 2]
+        cuts = start + np.flatnonzero(gaps[start : end + 1] == GAP_CUT)
+        if len(cuts) * PIECE < end - start:  # too little punctuation to go by
+            cuts = start + np.flatnonzero(corpus.gaps[start : end + 1] == GAP_CUT)
+        starts.append(cuts[np.searchsorted(cuts, np.arange(start, end, PIECE))])
+    return np.unique(np.concatenate(starts))
+
+
 def _examples(
     corpus: Corpus, words: list[str], base: Model | None, fold: Mapping[str, str], rules: bool
 ) -> Examples:
@@ -57,9 +72,9 @@ def _examples(
     alphabet = alphabets.extend(known, counts, fold)
     symbols, gaps = alphabets.scan(alphabet, corpus.text, corpus.starts, rules)
     gaps[(corpus.gaps != GAP_FREE) & (corpus.gaps != gaps)] = GAP_FREE
-    return Examples(
-        symbols, corpus.gaps, gaps, corpus.starts, alphabet, alphabets.symbol_count(alphabet)
-    )
+    starts, gold = _piece_starts(corpus, gaps), corpus.gaps.copy()
+    gaps[starts] = gold[starts] = GAP_CUT
+    return Examples(symbols, gold, gaps, starts, alphabet, alphabets.symbol_count(alphabet))
 
 
 def _show_progress(epoch: int, loss: float, f1: float | None) -> None:
@@ -91,6 +106,7 @@ def train(
     seed: int = 0,
     format: str = "auto",
     encoding: str = "utf-8",
+    lexicon_encoding: str | None = None,
     progress: Progress = _show_progress,
     **options: Any,
 ) -> Segmenter:
@@ -130,7 +146,7 @@ def train(
         # The corpus is counted too, or training would never see these features fire.
         everything = "\n".join([*text.sentences(), rawtext.read_raw(raw, encoding)])
         discovered = rawtext.likely_words(everything)
-    lists = WordLists(_read_lexicons(lexicon, encoding), discovered)
+    lists = WordLists(_read_lexicons(lexicon, lexicon_encoding or encoding), discovered)
     listed = [word for counts in lists.listed for word in counts]
     examples = _examples(text, [*listed, *discovered], base_model, fold or {}, rules)
 

@@ -23,7 +23,9 @@ def naive_lines(text, delimiter):
 @pytest.mark.parametrize("delimiter", [" ", "", "／|"])
 @given(text=awkward_text)
 def test_lines_equal_joined_words(delimiter, text):
-    assert b"".join(plain_lines(ENGINE, text, delimiter.encode(), 1)) == naive_lines(text, delimiter)
+    assert b"".join(plain_lines(ENGINE, text, delimiter.encode(), 1)) == naive_lines(
+        text, delimiter
+    )
 
 
 @pytest.mark.parametrize("block", [997, 4096, 50_000])
@@ -97,7 +99,12 @@ def test_json_lines(cli):
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [("{", "not JSON"), ("[]", "no field"), ('{"text": 1}', "not a string"), ('{"text": "", "words": 1}', "exists")],
+    [
+        ("{", "not JSON"),
+        ("[]", "no field"),
+        ('{"text": 1}', "not a string"),
+        ('{"text": "", "words": 1}', "exists"),
+    ],
 )
 def test_a_bad_record_is_named(cli, line, message):
     error = cli("segment", "--jsonl", input='{"text": "好"}\n' + line, ok=False)
@@ -107,7 +114,18 @@ def test_a_bad_record_is_named(cli, line, message):
 
 def test_train_segment_score_info(cli, write, tmp_path):
     corpus, model = write("corpus", as_text(toy_corpus(100))), tmp_path / "m"
-    cli("train", corpus, "-o", model, "--algorithm", "unstructured", "--epochs", "4", "--dev", corpus)
+    cli(
+        "train",
+        corpus,
+        "-o",
+        model,
+        "--algorithm",
+        "unstructured",
+        "--epochs",
+        "4",
+        "--dev",
+        corpus,
+    )
     info = json.loads(cli("info", model, "--json"))
     assert (info["algorithm"], info["training"]["options"]["epochs"]) == ("unstructured", 4)
     assert "unstructured" in cli("info", model)
@@ -115,16 +133,34 @@ def test_train_segment_score_info(cli, write, tmp_path):
     assert cli("segment", "-m", model, input="他也在北京大学") == "他 也 在 北京 大学\n"
     predicted = write("predicted", "他 也 在 北 京大 学\n")
     score = json.loads(cli("score", gold, predicted, "--words", corpus, "--json", "--errors"))
-    assert (score["precision"], score["recall"], score["crossing"], score["oov_rate"]) == (0.5, 0.6, 200, 0)
+    assert (score["precision"], score["recall"], score["crossing"], score["oov_rate"]) == (
+        0.5,
+        0.6,
+        200,
+        0,
+    )
     assert "1\t北京 大学\t北 京大 学\t他也在[北京大学]" in cli("score", gold, predicted, "--errors")
 
 
 def test_adapting(cli, write, tmp_path):
-    raw = write("raw", "".join(f"{w[0]}和邵岚溪{''.join(w[1:])}邵岚溪{w[4]}\n" for w in toy_corpus(40)))
+    raw = write(
+        "raw", "".join(f"{w[0]}和邵岚溪{''.join(w[1:])}邵岚溪{w[4]}\n" for w in toy_corpus(40))
+    )
     cli("discover", raw, "--top", "1", "-o", tmp_path / "new")
     assert (tmp_path / "new").read_text("utf-8") == "邵岚溪 80\n"
     marked = write("marked", "这是[一个]问题\n他有[一个]办法\n" * 3)
-    cli("train", marked, "--format", "partial", "--base", "bundled", "--raw", raw, "-o", tmp_path / "m")
+    cli(
+        "train",
+        marked,
+        "--format",
+        "partial",
+        "--base",
+        "bundled",
+        "--raw",
+        raw,
+        "-o",
+        tmp_path / "m",
+    )
     assert cli("segment", "-m", tmp_path / "m", input="买一个苹果") == "买 一个 苹果\n"
 
 

@@ -7,10 +7,14 @@ from fastcws.corpus import read_corpus
 
 WORDS = [["我們", "買", "了", "1/2", "[", "斤"], ["New", "York", "很", "大"]]
 PLAIN = "".join(" ".join(words) + "\n" for words in WORDS)
-TAGGED = "19980101-01-001-001/m  [我們/r  買/v]nt  了/u  1/2/m  [/w  斤/q\nNew/nx York/nx 很/d 大/Ag\n"
+TAGGED = (
+    "19980101-01-001-001/m  [我們/r  買/v]nt  了/u  1/2/m  [/w  斤/q\nNew/nx York/nx 很/d 大/Ag\n"
+)
 UNDERSCORED = "".join(" ".join(f"{word}_NN" for word in words) + "\n" for words in WORDS)
 CONLLU = "".join(
-    "# text = x\n1-2\tx" + "\t_" * 8 + "\n"
+    "# text = x\n1-2\tx"
+    + "\t_" * 8
+    + "\n"
     + "".join(f"{i}\t{word}" + "\t_" * 8 + "\n" for i, word in enumerate(words, 1))
     + "\n"
     for words in WORDS
@@ -58,7 +62,13 @@ def test_gzip_and_lists_of_words(write):
 
 
 def test_distinct_words_keep_their_first_order():
-    assert read_corpus(["乙 甲乙 甲", "甲 乙 \0 甲乙丙"]).distinct_words() == ["乙", "甲乙", "甲", "\0", "甲乙丙"]
+    assert read_corpus(["乙 甲乙 甲", "甲 乙 \0 甲乙丙"]).distinct_words() == [
+        "乙",
+        "甲乙",
+        "甲",
+        "\0",
+        "甲乙丙",
+    ]
 
 
 def test_partial_labels():

@@ -36,7 +36,9 @@ def test_statistics_equal_their_definitions():
 def test_new_words_are_found_and_known_ones_left_out():
     rng, names = random.Random(0), ["邵岚溪", "霍青砚"]
     lines = [
-        rng.choice(["", "听说", "和", "后来"]) + rng.choice([*names, *words[:1] * 6]) + "".join(words[1:])
+        rng.choice(["", "听说", "和", "后来"])
+        + rng.choice([*names, *words[:1] * 6])
+        + "".join(words[1:])
         for words in toy_corpus(300)
     ]
     found = fastcws.discover(lines, top=2)

@@ -1,6 +1,5 @@
 import os
 import struct
-from pathlib import Path
 
 import pytest
 from toy import toy_corpus

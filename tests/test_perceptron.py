@@ -50,7 +50,9 @@ def naive_step(weights, updates, rates, rows, gold, structured):
         row, change = rows[anchor, column], gradient[plane, anchor : anchor + 4].ravel()
         if row and change.any():
             updates[row] += 1
-            weights[plane, row] += int(STEP / (1 + DECAY * updates[row]) ** 0.5) * change * rates[column]
+            weights[plane, row] += (
+                int(STEP / (1 + DECAY * updates[row]) ** 0.5) * change * rates[column]
+            )
 
 
 @pytest.mark.parametrize(("structured", "planes"), [(True, 1), (True, 2), (False, 1)])
@@ -120,7 +122,8 @@ def test_every_cpu_variant_gives_the_same_words():
     program = (
         "import fastcws, random, zlib; rng = random.Random(0);"
         "texts = [''.join(map(chr, rng.choices(range(0x4E00, 0x5200), k=n))) for n in range(400)];"
-        "print(fastcws._tagger.CPU_VARIANT, zlib.crc32(ascii(fastcws.segment_batch(texts)).encode()))"
+        "words = ascii(fastcws.segment_batch(texts)).encode();"
+        "print(fastcws._tagger.CPU_VARIANT, zlib.crc32(words))"
     )
     (_, native), (name, portable) = (
         subprocess.check_output([sys.executable, "-c", program], env=os.environ | cpu).split()

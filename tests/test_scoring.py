@@ -24,7 +24,9 @@ def test_the_figures_equal_their_definitions():
     right = set(spans(gold)) & set(spans(predicted))
     unknown = {(a, b) for a, b in spans(gold) if text[a:b] not in vocabulary}
     crossing = [
-        (a, b) for a, b in spans(predicted) if any(a < c < b < d or c < a < d < b for c, d in spans(gold))
+        (a, b)
+        for a, b in spans(predicted)
+        if any(a < c < b < d or c < a < d < b for c, d in spans(gold))
     ]
     precision, recall = len(right) / len(predicted), len(right) / len(gold)
     assert (score.precision, score.recall) == (precision, recall)
@@ -58,5 +60,7 @@ def test_mistakes_are_counted_with_an_example():
     gold = read_corpus(["他 研究 生命", "好 的", "研究 生命 吧"])
     predicted = read_corpus(["他 研究生 命", "好的", "研究生 命 吧"])
     first, second = scoring.mistakes(gold, predicted, 5)
-    assert first == scoring.Mistake("研究 生命", "研究生 命", 2, "他[研究生命]", "the corpus, line 1")
+    assert first == scoring.Mistake(
+        "研究 生命", "研究生 命", 2, "他[研究生命]", "the corpus, line 1"
+    )
     assert (second.gold, second.count) == ("好 的", 1)

@@ -70,7 +70,11 @@ def test_search_adds_known_words_inside_long_ones():
     assert found[found.index("中国科学院") + 1 :] == ["在", "云栖", "云栖竹径"]
     assert {"中国", "科学", "学院", "科学院"} <= set(found)
     assert "学院" not in segmenter.with_words({"学院": 0}).segment_for_search("中国科学院")
-    assert fastcws.Segmenter(words=["art"]).segment_for_search("party 2024") == ["party", " ", "2024"]
+    assert fastcws.Segmenter(words=["art"]).segment_for_search("party 2024") == [
+        "party",
+        " ",
+        "2024",
+    ]
 
 
 @pytest.mark.parametrize("value", [None, b"abc", 3, ["字"]])
@@ -109,4 +113,6 @@ def test_segmenting_imports_nothing_heavy():
         "print(*{'numpy', 'typing', 'pathlib', 're', 'json'} & set(sys.modules))"
     )
     path = {"PYTHONPATH": os.path.dirname(fastcws.__path__[0])}
-    assert not subprocess.check_output([sys.executable, "-Sc", program], env=os.environ | path).strip()
+    assert not subprocess.check_output(
+        [sys.executable, "-Sc", program], env=os.environ | path
+    ).strip()

@@ -14,7 +14,23 @@ TEXTS = ["".join(words) * 20 for words in toy_corpus(200)]
 
 
 @pytest.mark.parametrize(
-    "unit", ["好", "a", "a@", "1.", "a.", "1:", "a-", "a+", "1,000", "\u0301", "🇧", "👩\u200d", ".", "a://("]
+    "unit",
+    [
+        "好",
+        "a",
+        "a@",
+        "1.",
+        "a.",
+        "1:",
+        "a-",
+        "a+",
+        "1,000",
+        "\u0301",
+        "🇧",
+        "👩\u200d",
+        ".",
+        "a://(",
+    ],
 )
 def test_long_repetitions(unit):
     """Anything quadratic would take hours here."""
@@ -59,6 +75,9 @@ def test_calls_leak_nothing():
         return sys.getallocatedblocks(), sys.getrefcount(TEXTS[0])
 
     work()
-    (blocks, references), (*_, (later_blocks, later_references)) = work(), [work() for _ in range(10)]
+    (blocks, references), (*_, (later_blocks, later_references)) = (
+        work(),
+        [work() for _ in range(10)],
+    )
     assert later_blocks - blocks < 200
     assert later_references == references

@@ -21,7 +21,10 @@ def rare_words(count, seed):
     """Runs of words that are each seen once, from characters that give no hint of an edge."""
     rng = random.Random(seed)
     characters = [chr(0x5000 + i) for i in range(150)]
-    return [["".join(rng.choices(characters, k=rng.randint(2, 4))) for _ in range(6)] for _ in range(count)]
+    return [
+        ["".join(rng.choices(characters, k=rng.randint(2, 4))) for _ in range(6)]
+        for _ in range(count)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -38,6 +41,14 @@ def test_a_small_language_is_learnt(options):
     assert fastcws.evaluate(fastcws.train(toy_corpus(200), **options), toy_corpus(50, 1)).f1 == 1
 
 
+@pytest.mark.parametrize("punctuated", [True, False])
+def test_a_corpus_on_one_line_is_learnt_in_pieces(punctuated):
+    corpus, test = ([words[: 6 + punctuated] for words in toy_corpus(300, s)] for s in (0, 1))
+    line = [word for words in corpus for word in words]
+    assert len(_examples(read_corpus([line]), [], None, {}, True).starts) > 30
+    assert fastcws.evaluate(fastcws.train([line]), test).f1 == 1
+
+
 def test_a_seed_fixes_the_file(write):
     corpus = toy_corpus(100)
     first = file_of(fastcws.train(corpus))
@@ -52,7 +63,10 @@ def test_the_marks_are_not_carets_or_dollars(toy_model):
 
 
 def test_pruning_shrinks_the_model():
-    rows = [fastcws.train(toy_corpus(200), **options)._model.ngrams.last_row for options in ({"prune": 0}, {}, {"max_rows": 5})]
+    rows = [
+        fastcws.train(toy_corpus(200), **options)._model.ngrams.last_row
+        for options in ({"prune": 0}, {}, {"max_rows": 5})
+    ]
     assert rows[0] > rows[1] > rows[2]
 
 
@@ -61,6 +75,9 @@ def test_a_lexicon_teaches_words_that_the_corpus_lacks(write):
     path = write("lexicon", "".join(f"{word} 9 n\n" for words in corpus + test for word in words))
     assert fastcws.evaluate(fastcws.train(corpus), test).f1 < 0.5
     assert fastcws.evaluate(fastcws.train(corpus, lexicon=path), test).f1 > 0.9
+    wide = write("wide", path.read_text("utf-8"), "utf-16")
+    again = fastcws.train(corpus, lexicon=[wide], lexicon_encoding="utf-16")
+    assert file_of(again) == file_of(fastcws.train(corpus, lexicon=path))
 
 
 def test_jackknifing_hides_a_word_from_the_only_tenth_that_has_it():
@@ -83,7 +100,9 @@ def test_the_best_epoch_is_kept():
 
 @pytest.mark.parametrize("terminal", [True, False])
 def test_progress_shows_on_a_terminal_only(monkeypatch, terminal):
-    monkeypatch.setattr(sys, "stderr", type("Stream", (io.StringIO,), {"isatty": lambda _: terminal})())
+    monkeypatch.setattr(
+        sys, "stderr", type("Stream", (io.StringIO,), {"isatty": lambda _: terminal})()
+    )
     fastcws.train(toy_corpus(10), epochs=2)
     assert sys.stderr.getvalue().count("epoch") == 2 * terminal
 
@@ -97,7 +116,11 @@ def test_fine_tuning_learns_a_convention_and_keeps_the_rest():
     base = fastcws.Segmenter(words=["云栖竹径"])
     corpus = [["这", "是", "一个", noun, "。"] for noun in "问题 苹果 办法 㐀㐁".split()] * 3
     tuned = fastcws.train(corpus, base=base)
-    assert tuned.segment("他有一个想法") == ["他", "有", "一个", "想法"] != base.segment("他有一个想法")
+    assert (
+        tuned.segment("他有一个想法")
+        == ["他", "有", "一个", "想法"]
+        != base.segment("他有一个想法")
+    )
     text = "導遊帶我們參觀云栖竹径和卡拉OK"
     assert tuned.segment(text) == base.segment(text)
     assert tuned.info()["training"]["base"] == base.info()["training"]
@@ -108,7 +131,9 @@ def test_fine_tuning_learns_a_convention_and_keeps_the_rest():
     "options", [{"crossed": True}, {"algorithm": "unstructured", "templates": "source"}]
 )
 def test_any_perceptron_can_be_fine_tuned(options):
-    tuned = fastcws.train([["小李", "看", "报纸"]] * 3, base=fastcws.train(toy_corpus(200), **options))
+    tuned = fastcws.train(
+        [["小李", "看", "报纸"]] * 3, base=fastcws.train(toy_corpus(200), **options)
+    )
     assert tuned.segment("小李看报纸") == ["小李", "看", "报纸"]
     assert fastcws.evaluate(tuned, toy_corpus(30, 1)).f1 > 0.98
 

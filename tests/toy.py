@@ -25,7 +25,8 @@ def as_text(corpus):
 
 
 AWKWARD = (
-    "我们研究生命和服务高速公路aZéｗя한ᄀ\u1161\u11a8カーのक्षก\u0e33019３.．,，:：/@-—%+#'_ \t\r\n\u3000\0"
+    "我们研究生命和服务高速公路aZéｗя한ᄀ\u1161\u11a8カーのक्षก\u0e33019３"
+    ".．,，:：/@-—%+#'_ \t\r\n\u3000\0"
     "…。“（\u0301\u200d\u200b\ufe0f\u20e3\u0600👩🔬🏽🇧🇷❤𠮷\ud83d\U0010ffff"
 )
 awkward_text = st.text(st.sampled_from(AWKWARD), max_size=40) | st.text(

@@ -57,6 +57,7 @@ def _train_arguments(parser: Parser) -> None:
     add("--algorithm", choices=ALGORITHMS, help="default: structured")
     add("--format", choices=FORMATS, default="auto")
     add("--lexicon", metavar="FILE", action="append", help="a word list to use as features")
+    add("--lexicon-encoding", metavar="NAME", help="if it differs from --encoding")
     add("--raw", metavar="FILE", help="unsegmented text whose statistics become features")
     add("--dev", metavar="FILE", help="score each epoch on this corpus, and keep the best")
     add("--base", metavar="MODEL", help="fine-tune this model; 'bundled' names the bundled one")

@@ -80,7 +80,8 @@ def train(options: Namespace) -> None:
     inputs = [options.corpus, options.dev, options.raw, options.embeddings]
     _check_output(options.output, inputs + (options.lexicon or []))
     names = ["epochs", *(name for group in TRAINING_OPTIONS.values() for name in group)]
-    names += ["algorithm", "lexicon", "dev", "raw", "rules", "seed", "format", "encoding"]
+    names += ["algorithm", "lexicon", "dev", "raw", "rules", "seed", "format"]
+    names += ["encoding", "lexicon_encoding"]
     given = {name: value for name in names if (value := getattr(options, name)) is not None}
     if options.base is not None:
         given["base"] = fastcws.Segmenter(None if options.base == "bundled" else options.base)
