@@ -2,9 +2,7 @@ from typing_extensions import Self, disjoint_base
 
 @disjoint_base
 class Dictionary:
-    def __new__(
-        cls, entries: memoryview, below: Dictionary | None = None
-    ) -> Self: ...
+    def __new__(cls, entries: memoryview, below: Dictionary | None = None) -> Self: ...
     @property
     def entries(self) -> memoryview: ...
     @property

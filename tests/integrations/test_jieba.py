@@ -14,7 +14,7 @@ from fastcws import jieba, userwords
 TEXT = "小明硕士毕业于中国科学院计算所，  后在日本京都大学深造\r\n"
 FARM = "我们种了青禾二号和白露三号。"
 FUNCTIONS = """cut cut_for_search tokenize load_userdict add_word del_word suggest_freq
-    set_dictionary initialize setLogLevel enable_parallel disable_parallel""".split()  # noqa: SIM905
+    set_dictionary initialize setLogLevel enable_parallel disable_parallel""".split()
 
 
 @pytest.fixture
