@@ -34,6 +34,7 @@ VARIANTS = {
     "plain-single-layer": PLAIN | {"single_layer": True},
     "plain-no-link": PLAIN | {"link": False},
     "plain-adagrad": PLAIN | {"optimizer": "adagrad"},
+    "plain-large": PLAIN | {"size": 48, "epochs": 10},
 }
 
 
@@ -81,7 +82,7 @@ class Study:
         return 100 * fastcws.evaluate(fastcws.Segmenter(path, beam=beam), self.lines(test)).f1
 
     def variant(self, name):
-        options = VARIANTS[name] | {"epochs": SHORT}
+        options = {"epochs": SHORT} | VARIANTS[name]
         if name == "whole":
             options["checkpoint"] = self.work / "whole.checkpoint"
         return self.trained(name, self.data / "pku-train.txt", **options)[0]
