@@ -23,8 +23,14 @@ typedef struct {
 #define LN_2 0.69314718f
 
 static inline float exp_portable(float x) {
-    x = x > -EXP_LIMIT ? x : -EXP_LIMIT;
-    x = x < EXP_LIMIT ? x : EXP_LIMIT;
+    /* Compilers vectorise a comparison of the bits more readily than one of floats. */
+    float size = fabsf(x), limit = EXP_LIMIT;
+    int32_t size_bits, limit_bits;
+    memcpy(&size_bits, &size, sizeof size);
+    memcpy(&limit_bits, &limit, sizeof limit);
+    size_bits = size_bits < limit_bits ? size_bits : limit_bits;
+    memcpy(&size, &size_bits, sizeof size);
+    x = copysignf(size, x);
     int32_t exponent = (int32_t)(x * LOG2_E + 127.5f), bits = exponent << 23;
     float r = x - (float)(exponent - 127) * LN_2, power;
     memcpy(&power, &bits, sizeof power);
@@ -213,20 +219,26 @@ static inline void floats_blend(float *out, const float *shares, const float **t
     }
 }
 
+static inline void tile_portable(int width, float *out, const float *x, const float *weights,
+                                 ptrdiff_t inner, ptrdiff_t columns) {
+    float sums[32];
+    for (int c = 0; c < width; c++) sums[c] = out[c];
+    for (ptrdiff_t k = 0; k < inner; k++)
+        for (int c = 0; c < width; c++) sums[c] += x[k] * weights[k * columns + c];
+    for (int c = 0; c < width; c++) out[c] = sums[c];
+}
+
 /* out += x @ weights, where the rows of `out` are `stride` apart. A row's result does not depend
  * on the rows beside it, so a word scores the same in any batch. */
 static inline void floats_add_product(float *out, ptrdiff_t stride, const float *x,
                                       const float *weights, ptrdiff_t rows, ptrdiff_t inner,
                                       ptrdiff_t columns) {
     TRY_AVX2(product_avx2(out, stride, x, weights, rows, inner, columns))
-    for (; rows > 0; rows--, out += stride, x += inner)
-        for (ptrdiff_t k = 0; k < inner; k += 4) {
-            const float *w = weights + k * columns;
-            float x0 = x[k], x1 = x[k + 1], x2 = x[k + 2], x3 = x[k + 3];
-            for (ptrdiff_t c = 0; c < columns; c++)
-                out[c] = out[c] + x0 * w[c] + x1 * w[columns + c] + x2 * w[2 * columns + c] +
-                         x3 * w[3 * columns + c];
-        }
+    for (; rows > 0; rows--, out += stride, x += inner) {
+        ptrdiff_t c = 0;
+        for (; c + 32 <= columns; c += 32) tile_portable(32, out + c, x, weights + c, inner, columns);
+        for (; c < columns; c += 8) tile_portable(8, out + c, x, weights + c, inner, columns);
+    }
 }
 
 /* One step of Adam; with no momentum, and retention and gain of 1, one step of AdaGrad. */
