@@ -3,7 +3,8 @@
     python benchmarks/neural_study.py DATA WORK [STUDY ...]
 
 DATA holds pku-train.txt, pku-test.txt, ctb6-{train,dev,test}.txt and zx-{train,test}.txt. Models
-and logs are kept in WORK, so a stopped study resumes. Run `default` alone to measure its memory.
+and logs are kept in WORK, so a stopped study resumes. Peak memory is the process's so far, so it is
+that of training only for the first model.
 """
 
 import argparse
