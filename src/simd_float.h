@@ -236,7 +236,8 @@ static inline void floats_add_product(float *out, ptrdiff_t stride, const float 
     TRY_AVX2(product_avx2(out, stride, x, weights, rows, inner, columns))
     for (; rows > 0; rows--, out += stride, x += inner) {
         ptrdiff_t c = 0;
-        for (; c + 32 <= columns; c += 32) tile_portable(32, out + c, x, weights + c, inner, columns);
+        for (; c + 32 <= columns; c += 32)
+            tile_portable(32, out + c, x, weights + c, inner, columns);
         for (; c < columns; c += 8) tile_portable(8, out + c, x, weights + c, inner, columns);
     }
 }

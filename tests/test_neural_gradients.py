@@ -5,9 +5,9 @@ import itertools
 
 import numpy as np
 import pytest
-from fastcws._decoder import GAP_CUT, GAP_FREE, GAP_JOIN
 from neural_reference import SHAPES, SYMBOLS, Reference, random_weights, spans, word_tags
 
+from fastcws._decoder import GAP_CUT, GAP_FREE, GAP_JOIN
 from fastcws._gradients import add_rows, descend_rows
 from fastcws.examples import Examples
 from fastcws.neural import objective
