@@ -17,9 +17,7 @@ cdef struct Node:
     uint16_t children  # bit l % 16 is set for each child label l: most misses touch no memory
 
 
-cdef inline uint32_t bigram_slot(
-    const uint32_t* roots, uint32_t first, uint32_t second
-) noexcept nogil:
+cdef inline size_t bigram_slot(const uint32_t* roots, size_t first, size_t second) noexcept nogil:
     return roots[ROOTS_PER_SYMBOL * first + (second & ROOTS_PER_SYMBOL - 1)] + second
 
 

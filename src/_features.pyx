@@ -34,12 +34,12 @@ cdef inline void describe_characters(
 ) noexcept nogil:
     """The features that need no trie. Each bigram's slot waits in its column."""
     cdef Py_ssize_t i
-    cdef uint32_t first = c[0], second = c[1], third, kinds = 0, slot
+    cdef size_t first = c[0], second = c[1], third, kinds = 0, slot
     for i in range(count):
         third = c[i + 2]
         slot = bigram_slot(table.roots, first, second)
         prefetch(&table.nodes[slot])
-        kinds = (kinds << 3 | table.kinds[second]) & 511
+        kinds = (kinds * 8 + table.kinds[second]) & 511
         row[<int>UNIGRAM] = SYMBOL_ROWS + first
         row[<int>BIGRAM] = slot
         row[<int>KINDS] = KINDS_ROWS + 4 * kinds + 2 * (first == second) + (first == third)
@@ -54,7 +54,7 @@ cdef inline Py_ssize_t find_bigrams(
     cdef Probe* probe = probes
     cdef Py_ssize_t i
     cdef const Node* node
-    cdef uint32_t found, value, third
+    cdef size_t found, value, third
     for i in range(count):
         node, third = &table.nodes[row[<int>BIGRAM]], c[i + 2]
         found = node.label == c[i + 1]
@@ -64,7 +64,7 @@ cdef inline Py_ssize_t find_bigrams(
         row[<int>BEGINNING] = BEGINNING_ROWS + (value & 255)
         row[<int>ENDING] = ENDING_ROWS + (value & 255)
         probe[0] = Probe(i, node.base + third)
-        probe += found & (node.children >> (third & 15))
+        probe += found & (<size_t>node.children >> (third & 15))
         row += table.columns
     return probe - probes
 
@@ -121,8 +121,11 @@ cdef void extract(
     `rows` needs room for one more anchor, which may be overwritten.
     """
     cdef Py_ssize_t i
-    extract_usual(table[0], c, count, rows, <Probe*>scratch)
-    if table.columns == ALL_COLUMNS:
+    cdef Table usual = Table(table.roots, table.nodes, table.kinds, USUAL_COLUMNS, table.weights)
+    if table.columns == USUAL_COLUMNS:  # as a constant, which frees a register in each loop
+        extract_usual(usual, c, count, rows, <Probe*>scratch)
+    else:
+        extract_usual(table[0], c, count, rows, <Probe*>scratch)
         for i in range(count):
             rows[i * ALL_COLUMNS + TRIGRAM] = row_of(table, c[i], c[i + 1], c[i + 2])
             rows[i * ALL_COLUMNS + SKIP] = row_of(table, c[i], EDGE, c[i + 2])

@@ -30,7 +30,8 @@ cdef extern from "Python.h":
     void PyObject_GC_UnTrack(void* item)
 
 cdef enum:
-    GROUP = 32  # words whose cache slots are fetched together
+    UNCACHED = 1 << 16  # no word has this key, nor 0
+    GROUP = 64  # words whose cache slots are fetched together
     ADMIT_ONE_IN = 16  # so that frequent words get in, and rare ones seldom push them out
 
 
@@ -46,16 +47,18 @@ cdef inline PyObject* fresh_word(
 
 
 cdef inline uint64_t key_of(Text view, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
-    """Up to three 16-bit code units and their count; for a longer word, a key that none has."""
+    """Up to three 16-bit code units and their count, or four units; else UNCACHED."""
     cdef const uint16_t* units = <const uint16_t*>view.data
-    cdef uint64_t packed = 0, size = min(end - start, 4)
+    cdef uint64_t packed = 0, size = end - start
     cdef Py_ssize_t i
     if end >= 4:
         memcpy(&packed, units + end - 4, 8)
     else:
         for i in range(end):
             packed = packed >> 16 | <uint64_t>units[i] << 48
-    return packed >> (64 - 16 * size) << 16 | size
+    if size < 4:
+        return packed >> (64 - 16 * size) << 16 | size
+    return packed if size == 4 and packed & 0xFFFC else UNCACHED
 
 
 cdef list word_list(
@@ -64,6 +67,7 @@ cdef list word_list(
     cdef list words = PyList_New(count)
     cdef Py_ssize_t i, first = 0, start = 0, size
     cdef uint64_t[GROUP] keys
+    cdef uint64_t key
     cdef Token* token
     cdef Token* tokens = work.tokens
     cdef PyObject* word
@@ -78,17 +82,18 @@ cdef list word_list(
             start = ends[first + i]
             prefetch(slot_of(tokens, keys[i]).word)
         for i in range(first, first + size):
-            token = slot_of(tokens, keys[i - first])
-            if token.key == keys[i - first]:
+            key = keys[i - first]
+            token = slot_of(tokens, key)
+            if token.key == key:
                 word = token.word
                 Py_INCREF(<object>word)
             else:
                 word = fresh_word(text, view, ends[i - 1] if i else 0, ends[i])
                 work.misses += 1
-                if (work.misses % ADMIT_ONE_IN == 0 or not token.key) and not keys[i - first] & 4:
+                if (work.misses % ADMIT_ONE_IN == 0 or not token.key) and key != UNCACHED:
                     Py_XDECREF(token.word)
                     Py_INCREF(<object>word)
-                    token[0] = Token(keys[i - first], word)
+                    token[0] = Token(key, word)
             PyList_SET_ITEM(words, i, <object>word)
         first += size
     return words
