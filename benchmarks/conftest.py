@@ -89,7 +89,7 @@ def pytest_terminal_summary(terminalreporter, config):
         baseline = next(iter(results.values()))[0]
         for name, (seconds, characters, notes) in results.items():
             time = (
-                f"{1e9 * seconds / characters:9.1f} ns/char" if characters else f"{seconds:9.4f} s"
+                f"{1e9 * seconds / characters:9.1f} ns/char" if characters else f"{seconds:9.4g} s"
             )
             remarks = " ".join(f"{key}={value}" for key, value in notes.items())
             write(f"    {name:34}{time:18}{baseline / seconds:8.2f}x  {remarks}")

@@ -31,6 +31,13 @@ def some_words():
 
 
 @cache
+def domain_words(data):
+    """10,000 of THUOCL's terms."""
+    words = [word for word, _ in file_entries(data / "lexicons" / "thuocl.tsv", "utf-8")]
+    return random.Random(0).sample(words, 10_000)
+
+
+@cache
 def commonest_words():
     entries = sorted(file_entries(JIEBA_DICTIONARY, "utf-8"), key=lambda entry: -entry[1])
     return [word for word, _ in entries if len(word) > 1][:10_000]
@@ -87,6 +94,12 @@ CASES = [
 def test_calls(measure, pieces, group, size, script, name):
     texts, function = pieces(size, script), GROUPS[group][name]()
     measure(f"{group}: {size} characters, {script}", name, lambda: function(texts), texts, rounds=5)
+
+
+@pytest.mark.parametrize("name", ["none", "10,000 terms"])
+def test_domain_terms(measure, lines, data, name):
+    segmenter = BUNDLED if name == "none" else BUNDLED.with_words(domain_words(data))
+    measure("domain terms", name, lambda: each(segmenter.segment)(lines), lines)
 
 
 @pytest.mark.parametrize("name", ["str.split", "segment", "copying a list"])

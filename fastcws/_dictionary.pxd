@@ -23,6 +23,8 @@ cdef struct Layer:
     uint32_t* slots  # a hash set of the entries' offsets, plus one
     uint64_t slot_mask
     Filter filter
+    uint64_t* pairs  # a bit for the first two characters of each word, by their hash
+    uint64_t pair_mask
     uint64_t[512] singles  # a bit for each word of one character, by its low 15 bits
     int longest
     bint has_singles

@@ -3,8 +3,6 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
-STEP: int
-
 @final
 class Perceptron:
     def __init__(
@@ -14,7 +12,7 @@ class Perceptron:
         rates: NDArray[np.int32],
         structured: bool,
         margins: list[list[list[int]]],
-        decay: float,
+        steps: NDArray[np.int16],
         longest_sentence: int,
     ) -> None: ...
     def learn(

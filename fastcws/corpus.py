@@ -55,8 +55,7 @@ class Corpus:
         whole = to_text(self.text)
         return [whole[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
 
-    def distinct_words(self) -> list[str]:
-        starts, ends = self.word_spans()
+    def distinct_words(self, starts: NDArray[np.int64], ends: NDArray[np.int64]) -> list[str]:
         first = np.empty(len(starts), np.bool_)
         mark_first_occurrences(self.text, starts, ends, first.view(np.uint8))
         return self.words(starts[first], ends[first])

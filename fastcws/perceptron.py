@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 
 from fastcws import _features
 from fastcws._decoder import GAP_CUT, GAP_FREE, GAP_JOIN
-from fastcws._perceptron import STEP, Perceptron
+from fastcws._perceptron import Perceptron
 from fastcws.examples import Examples, Report, Sections
 from fastcws.featurize import Features, featurize, separate
 from fastcws.lexicon import WordLists
 from fastcws.model import Model
 
-DECAY = 0.05  # of a row's step with each update; see _perceptron.pyx
+STEP = 256
+# A row's step shrinks with each update, down to 1, so that common features settle.
+STEPS = (STEP / np.sqrt(1 + 0.05 * np.arange(1 << 19))).astype(np.int16)
 FINE_TUNING: dict[str, Any] = {"epochs": 8, "margin": 10}
 SETTLED_UPDATES = 100  # rows that no character owns start fine-tuning as if updated so often
 SENTENCES_PER_CALL = 20_000  # between two chances to answer Ctrl-C
@@ -174,7 +176,7 @@ def train_perceptron(
         rates.astype(np.int32),
         structured,
         _margins(margin, options.crossing_cost),
-        DECAY,
+        STEPS,
         longest,
     )
     known = np.where(examples.gold == GAP_FREE, examples.rules, examples.gold)

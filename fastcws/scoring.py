@@ -166,4 +166,5 @@ def read_gold(source: Source, format: str, encoding: str) -> Corpus:
 def read_words(words: str | os.PathLike[str] | Iterable[str], encoding: str) -> set[str]:
     if not isinstance(words, str | os.PathLike):
         return set(words)
-    return set(read_corpus(words, encoding=encoding).distinct_words())
+    corpus = read_corpus(words, encoding=encoding)
+    return set(corpus.distinct_words(*corpus.word_spans()))

@@ -165,7 +165,8 @@ def train(
         },
         "base": base_model and base_model.record(),
     }
-    assembly = Assembly(algorithm, examples, rules, text.distinct_words(), listed, base, record)
+    corpus_words = text.distinct_words(*word_spans)
+    assembly = Assembly(algorithm, examples, rules, corpus_words, listed, base, record)
     best: tuple[float, int, Sections] | None = None
 
     def report(

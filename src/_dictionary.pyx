@@ -6,7 +6,7 @@ from libc.string cimport memset
 
 from fastcws._buffer cimport Buffer, reserve
 from fastcws._decoder cimport JOIN
-from fastcws._simd cimport prefetch
+from fastcws._simd cimport lowest_bit, prefetch
 
 cdef enum:
     CODE_POINT = SPLIT - 1
@@ -16,6 +16,10 @@ cdef enum:
 
 cdef inline uint64_t extend_hash(uint64_t state, uint32_t c) noexcept nogil:
     return ((state >> 29) ^ (state + c + 1)) * 0x9E3779B97F4A7C15ULL
+
+
+cdef inline uint64_t hash_pair(uint64_t first, uint64_t second) noexcept nogil:
+    return (first | second << 32) * 0x9E3779B97F4A7C15ULL >> 36
 
 
 cdef inline unsigned int ask_filter(Filter filter, uint64_t state) noexcept nogil:
@@ -84,7 +88,9 @@ cdef class Dictionary:
         layer.slot_mask, layer.filter.mask = capacity - 1, max(capacity, <uint64_t>256) - 1
         layer.slots = <uint32_t*>calloc(capacity, sizeof(uint32_t))
         layer.filter.cells = <uint16_t*>calloc(layer.filter.mask + 1, sizeof(uint16_t))
-        if layer.slots == NULL or layer.filter.cells == NULL:
+        layer.pair_mask = min(max(8 * capacity, 1ULL << 12), 1ULL << 19) - 1  # to stay in cache
+        layer.pairs = <uint64_t*>calloc(layer.pair_mask // 64 + 1, sizeof(uint64_t))
+        if layer.slots == NULL or layer.filter.cells == NULL or layer.pairs == NULL:
             raise MemoryError()
         layer.entries = &self.memory[0] if count else NULL
         layer.below = &below.layer if below is not None else NULL
@@ -94,6 +100,7 @@ cdef class Dictionary:
 
     def __dealloc__(self):
         free(self.layer.slots)
+        free(self.layer.pairs)
         free(self.layer.filter.cells)
 
     def verdict(self, str word not None):
@@ -123,46 +130,72 @@ cdef int index_entry(Layer* layer, Py_ssize_t at) noexcept nogil:
     if length == 1:
         layer.singles[word[0] >> 6 & 511] |= 1ULL << (word[0] & 63)
         layer.has_singles = True
+    else:
+        state = hash_pair(word[0] & CODE_POINT, word[1] & CODE_POINT) & layer.pair_mask
+        layer.pairs[state >> 6] |= 1ULL << (state & 63)
     return length
 
 
-cdef inline void mark_lengths(
-    const Layer* layer, const uint32_t* text, Py_ssize_t count, Py_ssize_t room, uint8_t* masks
+cdef inline Py_ssize_t list_starts(
+    const Layer* layer, const uint32_t* text, Py_ssize_t count, bint singles, uint8_t* starts
 ) noexcept nogil:
-    """Set bit n - 1 of `masks[i]` if a word of n characters may begin at i, for each i < count.
+    """Where a word may begin. This sees every character, so it tests one bit and never branches."""
+    cdef const uint64_t* pairs = layer.pairs
+    cdef uint64_t bit, found, mask = layer.pair_mask
+    cdef Py_ssize_t i, alive = 0
+    for i in range(count):
+        bit = hash_pair(text[i], text[i + 1]) & mask
+        found = pairs[bit >> 6] >> (bit & 63)
+        if singles:
+            found |= layer.singles[text[i] >> 6 & 511] >> (text[i] & 63)
+        starts[alive] = i
+        alive += found & 1
+    return alive
 
-    All starts grow one character at a time, so that no branch depends on the text.
+
+cdef inline void mark_lengths(
+    const Layer* layer,
+    const uint32_t* text,
+    Py_ssize_t count,
+    Py_ssize_t room,
+    uint8_t* masks,
+    uint64_t* marked,
+) noexcept nogil:
+    """For each i < count where a word of n characters may begin, set bit n - 1 of `masks[i]`
+    and bit i of `marked`. All starts grow one character at a time, so as not to branch.
     """
     cdef uint64_t[BLOCK] states
     cdef uint8_t[BLOCK] starts
-    cdef Py_ssize_t i, k, size, alive = 0, kept
-    cdef uint64_t state
-    cdef unsigned int answer
+    cdef Py_ssize_t i, k, size, alive, kept
+    cdef uint64_t state, answer
     cdef Filter filter = layer.filter
-    for i in range(count if layer.has_singles else 0):
-        masks[i] |= layer.singles[text[i] >> 6 & 511] >> (text[i] & 63) & 1
-    for i in range(min(count, room - 1)):
-        state = extend_hash(extend_hash(0, text[i]), text[i + 1])
-        answer = ask_filter(filter, state)
-        masks[i] |= (answer & 1) << 1
-        states[alive], starts[alive] = state, i
-        alive += answer >> 1 & 1
-    for size in range(3, FILTERED + 1):
-        kept = 0
-        if alive and starts[alive - 1] + size > room:
-            alive -= 1
+    if layer.has_singles:
+        alive = list_starts(layer, text, count, True, starts)
         for k in range(alive):
+            i = starts[k]
+            answer = layer.singles[text[i] >> 6 & 511] >> (text[i] & 63) & 1
+            masks[i] |= answer
+            marked[i >> 6] |= answer << (i & 63)
+    else:
+        alive = list_starts(layer, text, count, False, starts)
+    for k in range(alive):
+        states[k] = extend_hash(0, text[starts[k]])
+    for size in range(2, FILTERED + 1):
+        if not alive:
+            return
+        kept = 0
+        for k in range(alive - (starts[alive - 1] + size > room)):
             i = starts[k]
             state = extend_hash(states[k], text[i + size - 1])
             answer = ask_filter(filter, state)
             masks[i] |= (answer & 1) << size - 1
+            marked[i >> 6] |= (answer & 1) << (i & 63)
             states[kept], starts[kept] = state, i
             kept += answer >> 1 & 1
         alive = kept
-        if not alive:
-            break
     for k in range(alive):
         masks[starts[k]] |= 1 << FILTERED
+        marked[starts[k] >> 6] |= 1ULL << (starts[k] & 63)
 
 
 cdef inline Py_ssize_t add_candidates(
@@ -211,33 +244,38 @@ cdef Py_ssize_t find_matches(
     bint mixed,
     Buffer* matches,
 ) except -1 nogil:
-    """List every entry in `text` whose edges may be cut, by start and then by length."""
-    cdef uint8_t[BLOCK] masks, starts
+    """List every entry in `text` whose edges may be cut, by start and then by length.
+
+    One more character can be read after `text`.
+    """
+    cdef uint8_t[BLOCK] masks
+    cdef uint64_t[BLOCK >> 6] marked
     cdef const Layer* layer
     cdef Match* found = NULL
-    cdef Py_ssize_t i, k, first = 0, size, marked, longest, confirmed, count = 0
+    cdef Py_ssize_t i, k, first = 0, size, longest, confirmed, count = 0
     if top.below == NULL and not (top.longest and mixed):
         return 0
     while first < length:
         size, layer, longest = min(length - first, <Py_ssize_t>BLOCK), top, 0
-        memset(masks, 0, size)
+        confirmed = count
+        memset(masks, 0, sizeof(masks))
+        memset(marked, 0, sizeof(marked))
         while layer != NULL:
             if layer.longest and (mixed or layer.below != NULL):
                 longest = max(longest, layer.longest)
-                mark_lengths(layer, text + first, size, length - first, masks)
+                mark_lengths(layer, text + first, size, length - first, masks, marked)
             layer = layer.below
-        marked, confirmed = 0, count
-        for i in range(size):
-            starts[marked] = i
-            marked += (masks[i] != 0) & (gaps[first + i] != JOIN)
-        for k in range(marked):
-            i = first + starts[k]
-            reserve(matches, (count + longest) * sizeof(Match))
-            found = <Match*>matches.data
-            count += add_candidates(
-                text, i, min(longest, length - i), masks[i - first], gaps, found + count
-            )
-        if marked:
+        for k in range((size + 63) >> 6):
+            while marked[k]:
+                i = first + 64 * k + lowest_bit(marked[k])
+                marked[k] &= marked[k] - 1
+                if gaps[i] != JOIN:
+                    reserve(matches, (count + longest) * sizeof(Match))
+                    found = <Match*>matches.data
+                    count += add_candidates(
+                        text, i, min(longest, length - i), masks[i - first], gaps, found + count
+                    )
+        if count > confirmed:
             count = confirmed + confirm(top, text, found + confirmed, count - confirmed)
         first += BLOCK
     return count

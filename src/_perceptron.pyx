@@ -1,7 +1,6 @@
 """Averaged-perceptron updates. Everything is an integer, so a seed fixes the model on any CPU."""
 
 cimport cython
-from libc.math cimport sqrt
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy, memset
 
@@ -12,22 +11,17 @@ from fastcws._features cimport BIGRAM, LANES
 from fastcws._simd cimport prefetch, sum_wide_rows
 from fastcws._viterbi cimport Bias, best_tag, make_bias, viterbi
 
-cdef enum:
-    FIRST_STEP = 256
-
 # What is counted for each row.
 cdef enum:
     STAMP = 0  # the time up to which its sums are complete
     UPDATES = 1
-
-STEP = FIRST_STEP
 
 
 @cython.final
 cdef class Perceptron:
     """Weights of shape (planes, rows, 16), where a second plane holds the scores after B and S.
 
-    A row's step is STEP / sqrt(1 + decay * its updates so far), so that common features settle.
+    A row's nth update moves it by `steps[n]`, or by the last of them.
     """
 
     cdef int32_t[:, :, ::1] weights
@@ -38,16 +32,16 @@ cdef class Perceptron:
     cdef const int32_t[:, ::1] rates  # for each column, how many steps each lane takes
     cdef Bias bias
     cdef int32_t[4][4][4] margins  # by the gold gaps before and after a character, and its tag
-    cdef double decay
+    cdef const int16_t[::1] steps
     cdef bint structured
     cdef int32_t[:, ::1] scores
     cdef int32_t[:, ::1] gradient
     cdef uint8_t[:, ::1] paths
 
-    def __init__(self, weights, updates, rates, structured, margins, decay, longest_sentence):
+    def __init__(self, weights, updates, rates, structured, margins, steps, longest_sentence):
         planes = len(weights)
         self.weights, self.rates = weights, rates
-        self.structured, self.bias, self.decay = structured, make_bias(0), decay
+        self.structured, self.bias, self.steps = structured, make_bias(0), steps
         self.margins = margins
         self.sums = np.zeros(weights.shape)
         self.clocks = np.column_stack((np.zeros(len(updates), np.int64), updates))
@@ -189,14 +183,13 @@ cdef class Perceptron:
             return
         self.catch_up(row)
         self.clocks[row, UPDATES] += 1
-        cdef int32_t step = <int32_t>(FIRST_STEP / sqrt(1 + self.decay * self.clocks[row, UPDATES]))
+        cdef int16_t step = self.steps[min(self.clocks[row, UPDATES], self.steps.shape[0] - 1)]
         cdef int32_t* weights = &self.weights[plane, row, 0]
         cdef const int32_t* rates = &self.rates[column, 0]
         cdef int32_t[LANES] change
         cdef Py_ssize_t lane
-        step = max(step, 1)
         for lane in range(LANES):
-            change[lane] = <int16_t>(<int16_t>step * <int16_t>gradient[lane] * <int16_t>rates[lane])
+            change[lane] = <int16_t>(step * <int16_t>gradient[lane] * <int16_t>rates[lane])
         for lane in range(LANES):
             weights[lane] += change[lane]
 

@@ -97,7 +97,7 @@ def corpus(data):
         assert str(FILE) in str(error)
     else:
         assert all(read.sentences())
-        assert set(read.distinct_words()) == set(read.words(*read.word_spans()))
+        assert set(read.distinct_words(*read.word_spans())) == set(read.words(*read.word_spans()))
 
 
 def scanner(data):

@@ -62,13 +62,8 @@ def test_gzip_and_lists_of_words(write):
 
 
 def test_distinct_words_keep_their_first_order():
-    assert read_corpus(["乙 甲乙 甲", "甲 乙 \0 甲乙丙"]).distinct_words() == [
-        "乙",
-        "甲乙",
-        "甲",
-        "\0",
-        "甲乙丙",
-    ]
+    corpus = read_corpus(["乙 甲乙 甲", "甲 乙 \0 甲乙丙"])
+    assert corpus.distinct_words(*corpus.word_spans()) == ["乙", "甲乙", "甲", "\0", "甲乙丙"]
 
 
 def test_partial_labels():

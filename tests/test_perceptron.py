@@ -11,10 +11,10 @@ from toy import toy_corpus
 import fastcws
 from fastcws import _features, perceptron
 from fastcws._decoder import GAP_CUT, GAP_FREE, GAP_JOIN
-from fastcws._perceptron import STEP, Perceptron
+from fastcws._perceptron import Perceptron
 from fastcws._viterbi import best_path
 
-MARGIN, DECAY = 300, 0.05
+MARGIN, STEPS = 300, np.int16([0, 250, 200, 170, 90])
 
 
 def tag_scores(weights, rows):
@@ -50,9 +50,7 @@ def naive_step(weights, updates, rates, rows, gold, structured):
         row, change = rows[anchor, column], gradient[plane, anchor : anchor + 4].ravel()
         if row and change.any():
             updates[row] += 1
-            weights[plane, row] += (
-                int(STEP / (1 + DECAY * updates[row]) ** 0.5) * change * rates[column]
-            )
+            weights[plane, row] += STEPS[min(updates[row], 4)] * change * rates[column]
 
 
 @pytest.mark.parametrize(("structured", "planes"), [(True, 1), (True, 2), (False, 1)])
@@ -62,7 +60,7 @@ def test_updates_and_the_lazy_average_equal_the_naive_ones(structured, planes):
     weights, updates = np.zeros((planes, 200, 16), np.int32), np.zeros(200, np.int32)
     naive, naive_updates, history = weights.copy(), updates.copy(), []
     margins = perceptron._margins(MARGIN, 1)
-    learner = Perceptron(weights, updates, rates, structured, margins, DECAY, 8)
+    learner = Perceptron(weights, updates, rates, structured, margins, STEPS, 8)
     for _ in range(60):
         cuts = [1, *rng.integers(0, 2, rng.integers(0, 8)).tolist(), 1]
         rows = rng.integers(0, 200, (len(cuts) + 1, 5), dtype=np.uint32)
