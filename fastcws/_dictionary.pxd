@@ -25,9 +25,11 @@ cdef struct Layer:
     Filter filter
     uint64_t* pairs  # a bit for the first two characters of each word, by their hash
     uint64_t pair_mask
-    uint64_t[512] singles  # a bit for each word of one character, by its low 15 bits
+    # A bit for each word of one character, by its low 15 bits. A general list has nearly all of
+    # them, which matter only when matches are forced: [0] leaves them out, and [1] has them.
+    uint64_t[2][512] singles
     int longest
-    bint has_singles
+    bint[2] has_singles
     const Layer* below
 
 
@@ -51,5 +53,6 @@ cdef Py_ssize_t find_matches(
     Py_ssize_t length,
     const uint8_t* gaps,
     bint mixed,
+    bint force,
     Buffer* matches,
 ) except -1 nogil

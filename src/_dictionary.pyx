@@ -119,7 +119,7 @@ cdef class Dictionary:
 
 cdef int index_entry(Layer* layer, Py_ssize_t at) noexcept nogil:
     cdef const uint32_t* word = layer.entries + at + 1
-    cdef int size, length = layer.entries[at] & LONGEST_WORD
+    cdef int size, force, length = layer.entries[at] & LONGEST_WORD
     cdef uint64_t state = 0
     for size in range(1, length + 1):
         state = extend_hash(state, word[size - 1] & CODE_POINT)
@@ -128,8 +128,9 @@ cdef int index_entry(Layer* layer, Py_ssize_t at) noexcept nogil:
     slot_of(layer, word, length, state)[0] = at + 1
     layer.longest = max(layer.longest, length)
     if length == 1:
-        layer.singles[word[0] >> 6 & 511] |= 1ULL << (word[0] & 63)
-        layer.has_singles = True
+        for force in range(layer.entries[at] & GENERAL != 0, 2):
+            layer.singles[force][word[0] >> 6 & 511] |= 1ULL << (word[0] & 63)
+            layer.has_singles[force] = True
     else:
         state = hash_pair(word[0] & CODE_POINT, word[1] & CODE_POINT) & layer.pair_mask
         layer.pairs[state >> 6] |= 1ULL << (state & 63)
@@ -137,7 +138,11 @@ cdef int index_entry(Layer* layer, Py_ssize_t at) noexcept nogil:
 
 
 cdef inline Py_ssize_t list_starts(
-    const Layer* layer, const uint32_t* text, Py_ssize_t count, bint singles, uint8_t* starts
+    const Layer* layer,
+    const uint64_t* singles,
+    const uint32_t* text,
+    Py_ssize_t count,
+    uint8_t* starts,
 ) noexcept nogil:
     """Where a word may begin. This sees every character, so it tests one bit and never branches."""
     cdef const uint64_t* pairs = layer.pairs
@@ -146,8 +151,8 @@ cdef inline Py_ssize_t list_starts(
     for i in range(count):
         bit = hash_pair(text[i], text[i + 1]) & mask
         found = pairs[bit >> 6] >> (bit & 63)
-        if singles:
-            found |= layer.singles[text[i] >> 6 & 511] >> (text[i] & 63)
+        if singles != NULL:
+            found |= singles[text[i] >> 6 & 511] >> (text[i] & 63)
         starts[alive] = i
         alive += found & 1
     return alive
@@ -155,6 +160,7 @@ cdef inline Py_ssize_t list_starts(
 
 cdef inline void mark_lengths(
     const Layer* layer,
+    bint force,
     const uint32_t* text,
     Py_ssize_t count,
     Py_ssize_t room,
@@ -169,15 +175,16 @@ cdef inline void mark_lengths(
     cdef Py_ssize_t i, k, size, alive, kept
     cdef uint64_t state, answer
     cdef Filter filter = layer.filter
-    if layer.has_singles:
-        alive = list_starts(layer, text, count, True, starts)
+    cdef const uint64_t* singles = layer.singles[force]
+    if layer.has_singles[force]:
+        alive = list_starts(layer, singles, text, count, starts)
         for k in range(alive):
             i = starts[k]
-            answer = layer.singles[text[i] >> 6 & 511] >> (text[i] & 63) & 1
+            answer = singles[text[i] >> 6 & 511] >> (text[i] & 63) & 1
             masks[i] |= answer
             marked[i >> 6] |= answer << (i & 63)
     else:
-        alive = list_starts(layer, text, count, False, starts)
+        alive = list_starts(layer, NULL, text, count, starts)
     for k in range(alive):
         states[k] = extend_hash(0, text[starts[k]])
     for size in range(2, FILTERED + 1):
@@ -242,6 +249,7 @@ cdef Py_ssize_t find_matches(
     Py_ssize_t length,
     const uint8_t* gaps,
     bint mixed,
+    bint force,
     Buffer* matches,
 ) except -1 nogil:
     """List every entry in `text` whose edges may be cut, by start and then by length.
@@ -263,7 +271,7 @@ cdef Py_ssize_t find_matches(
         while layer != NULL:
             if layer.longest and (mixed or layer.below != NULL):
                 longest = max(longest, layer.longest)
-                mark_lengths(layer, text + first, size, length - first, masks, marked)
+                mark_lengths(layer, force, text + first, size, length - first, masks, marked)
             layer = layer.below
         for k in range((size + 63) >> 6):
             while marked[k]:

@@ -131,7 +131,13 @@ cdef class Engine:
         widen(text, work.text)
         cdef bint mixed = self.scanner.scan(work.text, text.length, piece.symbols, piece.gaps)
         work.match_count = find_matches(
-            &self.dictionary.layer, work.text, text.length, piece.gaps, mixed, &work.matches
+            &self.dictionary.layer,
+            work.text,
+            text.length,
+            piece.gaps,
+            mixed,
+            self.force,
+            &work.matches,
         )
         return 0
 

@@ -71,6 +71,7 @@ def test_a_general_list_leaves_overlapping_matches_to_the_model():
     general = Segmenter(words=words + filler)
     assert general.segment(text) == fastcws.segment(text)
     assert general.segment("北京大学很大")[0] == "北京大学"
+    assert Segmenter(words=["北", *filler], force_words=True).segment("北京") == ["北", "京"]
     assert general.with_words(["大学教授"]).segment(text) == ["北京", "大学教授"]
 
 
