@@ -80,15 +80,24 @@ cdef bint is_domain(const uint32_t* text, Py_ssize_t start, Py_ssize_t end) noex
     return end - start <= 3 and strstr(b" com net org edu gov cn hk tw io ", word) != NULL
 
 
+cdef inline bint is_inner_hyphen(
+    const uint32_t* text, Py_ssize_t i, Py_ssize_t length
+) noexcept nogil:
+    """One hyphen within a label, or the two of an international name such as xn--fiqs8s."""
+    if peek(text, i, length) != c'-':
+        return False
+    if peek(text, i + 1, length) == c'-' and i >= 2 and text[i - 2] == c'x' and text[i - 1] == c'n':
+        i += 1
+    return is_alphanumeric(peek(text, i + 1, length))
+
+
 cdef Py_ssize_t host_end(
     const uint32_t* text, Py_ssize_t start, Py_ssize_t length, Py_ssize_t* reached
 ) noexcept nogil:
     cdef Py_ssize_t i = start, label, end = 0
     while is_alphanumeric(peek(text, i, length)):
         label = i
-        while is_alphanumeric(peek(text, i, length)) or (
-            peek(text, i, length) == c'-' and is_alphanumeric(peek(text, i + 1, length))
-        ):
+        while is_alphanumeric(peek(text, i, length)) or is_inner_hyphen(text, i, length):
             i += 1
         if label > start and is_domain(text, label, i):
             end = i

@@ -19,7 +19,7 @@ def segmenter(request, toy_model):
         *"naïve cafe\u0301 Привет Ελλάδα 안녕하세요 コーヒー ＧＰＵ नमस्ते don't snake_case".split(),
         *"5G iPhone15 COVID-19 C++ C++17 C# 3-D v2.10.1 H2O Python3.12".split(),
         *"8:05 23:59:59 ２１：３０ 12:30:45.123 10.0.0.254 192.168.1.1:8080".split(),
-        *"fe80::1ff:fe23 ::1".split(),
+        *"fe80::1ff:fe23 ::1 xn--fiqs8s.com".split(),
         *"00:1A:2B:3C:4D:5E example.org WWW.EXAMPLE.CN a-b.example.com.cn/x/y?z=1 163.com".split(),
         *"first.last+tag@mail.example.org 12345@qq.com git+ssh://host/repo.git".split(),
         *"http://example.org/wiki/A_(b) https://example.org:8443/#/a,b;c=%E4%B8".split(),
