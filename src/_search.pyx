@@ -6,6 +6,7 @@ from fastcws._decoder cimport FIRST_CHARACTER, JOIN
 from fastcws._dictionary cimport BANNED, Match
 from fastcws._engine cimport Engine, Text, Workspace, borrow, give_back, text_of
 from fastcws._ngrams cimport Ngrams, Node, find_bigram, step
+from fastcws._words cimport size_of
 
 from fastcws._words import words_of
 
@@ -45,7 +46,7 @@ cdef int append_known(
 
 
 cdef inline bint is_likely_word(unsigned int word_class) noexcept:
-    """Strings that the corpus almost never treats as a word are left out; see word_classes.py."""
+    """Strings that the corpus almost never treats as a word are left out; see lexicon.py."""
     return word_class != 0 and (word_class - 1) % 5 != 0
 
 
@@ -55,10 +56,6 @@ def known_spans(Engine engine not None, Ngrams ngrams not None, text):
     append_known(found, engine, ngrams, work, text, text_of(text, -1).length)
     give_back(work)
     return found
-
-
-cdef Py_ssize_t size_of(str text, bint in_bytes) except -1:
-    return len(text.encode("utf-8", "surrogatepass")) if in_bytes else len(text)
 
 
 def search(Engine engine not None, Ngrams ngrams not None, text):

@@ -141,7 +141,10 @@ cdef inline tuple token(object word, object start, object end):
     return result
 
 
-cdef Py_ssize_t utf8_size(str word) noexcept:
+cdef Py_ssize_t size_of(str word, bint in_bytes) noexcept:
+    """In code points, or in UTF-8 bytes."""
+    if not in_bytes:
+        return len(word)
     cdef Py_ssize_t size = 0
     cdef Py_UCS4 c
     for c in word:
@@ -154,7 +157,7 @@ cdef list with_offsets(list words, bint in_bytes):
     start = 0
     for i in range(len(words)):
         word = <str>words[i]
-        position += utf8_size(word) if in_bytes else len(word)
+        position += size_of(word, in_bytes)
         end = <object>position
         words[i] = token(word, start, end)
         start = end

@@ -1,0 +1,1 @@
+cdef Py_ssize_t size_of(str word, bint in_bytes) noexcept
