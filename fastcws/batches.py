@@ -26,7 +26,7 @@ def thread_count(threads: int | None) -> int:
     if threads is None:
         usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
         return usable or os.cpu_count() or 1
-    if threads.__index__() < 1 if hasattr(threads, "__index__") else True:
+    if not hasattr(threads, "__index__") or threads < 1:
         raise ValueError(f"threads must be a whole number, 1 or more, not {threads!r}")
     return threads
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 Sections = dict[str, NDArray[np.generic]]
 """A model's named arrays, as they go into its file."""
 
-Report = Callable[[int, int, float, Callable[[], Sections]], None]
-"""Called after each epoch with (epoch, epochs, loss, a function that compiles the model so far)."""
+Report = Callable[[int, float, Callable[[], Sections]], None]
+"""Called after each epoch with (epoch, loss, a function that compiles the model so far)."""
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,8 @@ def featurize(
     def occurrences(first: int, last: int) -> NDArray[np.int32]:
         """Of each word as a string, in those stretches of the sentences that are labelled."""
         found = np.zeros(ngrams.size, np.int32)
-        ngrams.count(labelled[starts[first] : ends[last - 1]], found)
+        if len(word_nodes):  # without the corpus's words, its strings are no evidence either
+            ngrams.count(labelled[starts[first] : ends[last - 1]], found)
         return found[word_slots]
 
     def set_classes(which: NDArray[np.int64], classes: NDArray[np.uint32]) -> None:
@@ -110,7 +111,7 @@ def featurize(
     gold = separate(examples.gold, examples.starts, GAP_CUT)
     unlabelled = (gold == GAP_FREE) | (np.roll(gold, -1) == GAP_FREE)
     labelled = np.where(unlabelled, np.uint16(SYMBOL_EDGE), symbols)
-    as_string = occurrences(0, len(starts)) if len(word_nodes) else np.zeros(len(words), np.int32)
+    as_string = occurrences(0, len(starts))
     classes = np.zeros(size, np.uint32)
     classes[words] = lexicon.classes(words, as_word[words], as_string)
     set_classes(np.arange(len(words)), classes[words])
@@ -122,7 +123,7 @@ def featurize(
     word_starts = word_spans[0][usable]
     borders = np.searchsorted(examples.starts, np.linspace(0, examples.starts[-1], FOLDS + 1))
     for first, last in pairwise(np.unique(borders).tolist()):
-        strings = occurrences(first, last) if len(word_nodes) else as_string
+        strings = occurrences(first, last)
         seen = np.flatnonzero(strings)
         nodes = words[seen]
         in_fold = word_nodes[slice(*np.searchsorted(word_starts, examples.starts[[first, last]]))]

@@ -194,5 +194,5 @@ def train_perceptron(
             learner.learn(features.rows, gold, rules, features.starts[part], features.ends[part])
             for part in np.array_split(order, 1 + len(order) // SENTENCES_PER_CALL)
         )
-        report(epoch, options.epochs, mistakes / len(examples.symbols), compile_model)
+        report(epoch, mistakes / len(examples.symbols), compile_model)
     return compile_model()

@@ -169,9 +169,7 @@ def train(
     assembly = Assembly(algorithm, examples, rules, corpus_words, listed, base, record)
     best: tuple[float, int, Sections] | None = None
 
-    def report(
-        epoch: int, _epochs: int, loss: float, compile_model: Callable[[], Sections]
-    ) -> None:
+    def report(epoch: int, loss: float, compile_model: Callable[[], Sections]) -> None:
         nonlocal best
         f1 = None
         if development:

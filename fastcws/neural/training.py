@@ -115,7 +115,7 @@ def train_gcnn(
             loss = trainer.run_epoch(epoch, None if threads == 1 else helper)
             if saved:
                 saved.save(epoch)
-            report(epoch, plan.epochs, loss, model.to_sections)
+            report(epoch, loss, model.to_sections)
     return model.to_sections()
 
 
