@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -15,7 +16,8 @@ elif SANITIZE is not None:
     link_args = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     compile_args = ["-O1", "-g1", "-fno-wrapv", *link_args, *SANITIZE.split()]
 else:
-    compile_args, link_args = ["-O3", "-g0", *["-fno-plt"] * (sys.platform == "linux")], []
+    link_args = []
+    compile_args = ["-O3", "-g0", "-fno-wrapv", *["-fno-plt"] * (sys.platform == "linux")]
 
 Path("build/cython").mkdir(parents=True, exist_ok=True)
 # Cython notices a change to a kernel's own .pxd only if the two are in one folder.
@@ -24,36 +26,38 @@ for declarations in Path("fastcws").glob("_*.pxd"):
     if generated.exists() and generated.stat().st_mtime < declarations.stat().st_mtime:
         generated.unlink()
 
-extensions = [
-    Extension(
-        f"fastcws.{source.stem}",
-        [source.as_posix()],
-        include_dirs=["src"],
-        depends=[header.as_posix() for header in Path("src").glob("*.[hi]*")],
-        extra_compile_args=compile_args,
-        extra_link_args=link_args,
-    )
-    for source in sorted(Path("src").glob("_*.pyx"))
-]
-
-# One copy of Cython's memoryview support for all kernels: a quicker build and import.
+# One copy of Cython's typed memoryviews serves the kernels that use them. It takes milliseconds to
+# import, so those that `segment` needs do without.
 SHARED = "fastcws._cyutility"
+plain, sharing = [], [Extension(SHARED, ["build/cython/_cyutility.c"])]
+for source in sorted(Path("src").glob("_*.pyx")):
+    (sharing if "::1]" in source.read_text("utf-8") else plain).append(
+        Extension(
+            f"fastcws.{source.stem}",
+            [source.as_posix()],
+            include_dirs=["src"],
+            depends=[header.as_posix() for header in Path("src").glob("*.[hi]*")],
+            extra_compile_args=compile_args,
+            extra_link_args=link_args,
+        )
+    )
 
+translate = partial(
+    cythonize,
+    build_dir="build/cython",
+    include_path=["."],
+    compiler_directives={
+        "language_level": 3,
+        "binding": False,  # plain builtin functions, which are quicker to import and to call
+        "boundscheck": False,
+        "wraparound": False,
+        "initializedcheck": False,
+        "cdivision": True,
+        "auto_pickle": False,
+        "freethreading_compatible": True,
+    },
+)
 setup(
-    ext_modules=cythonize(
-        [*extensions, Extension(SHARED, ["build/cython/_cyutility.c"])],
-        shared_utility_qualified_name=SHARED,
-        build_dir="build/cython",
-        include_path=["."],
-        compiler_directives={
-            "language_level": 3,
-            "boundscheck": False,
-            "wraparound": False,
-            "initializedcheck": False,
-            "cdivision": True,
-            "auto_pickle": False,
-            "freethreading_compatible": True,
-        },
-    ),
+    ext_modules=translate(plain) + translate(sharing, shared_utility_qualified_name=SHARED),
     options={"build_ext": {"parallel": os.cpu_count()}},
 )

@@ -94,7 +94,7 @@ def unquantised_f1(data: Data, corpus: str) -> str:
     """Decode with the trainer's own averaged weights, in NumPy."""
     import numpy as np
 
-    from fastcws import _features, _viterbi, alphabet, perceptron
+    from fastcws import _bulk, _features, alphabet, perceptron
 
     kept, compile_weights = {}, perceptron.compile_weights
 
@@ -113,10 +113,11 @@ def unquantised_f1(data: Data, corpus: str) -> str:
         symbols, gaps = segmenter._engine.constraints(text)
         size, rows = len(text), np.zeros((len(text) + 3, _features.USUAL_COLUMN_COUNT), np.uint32)
         padded = np.pad(symbols, (1, _features.EDGE_PADDING))
-        _features.extract_rows(model.ngrams, kinds, padded, *np.array([[1], [size + 1]]), rows)
-        cells = np.pad(kept["weights"][rows[:-1]].sum(axis=1), ((1, 0), (0, 0))).reshape(-1, 4, 4)
+        _bulk.extract_rows(model.ngrams, kinds, padded, *np.array([[1], [size + 1]]), rows)
+        totals = kept["weights"][rows[:-1] // 16].sum(axis=1)
+        cells = np.pad(totals, ((1, 0), (0, 0))).reshape(-1, 4, 4)
         scores = sum(cells[3 - cell : 3 - cell + size, cell] for cell in range(4))
-        _, cuts = _viterbi.best_path(np.rint(scores)[None].astype(np.int32), gaps, 0)
+        _, cuts = _bulk.best_path(np.rint(scores)[None].astype(np.int32), gaps, 0)
         predicted.append(fastcws._words.cut_at(text, bytes(cuts)))
     return f"{100 * scoring.compare(gold, read_corpus(predicted), None).f1:.2f}"
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from fastcws._words import segment
 from fastcws.modelfile import ModelFileError
-from fastcws.segmenter import Segmenter
 
 TYPE_CHECKING = False  # importing typing would cost more than loading the model
 if TYPE_CHECKING:
@@ -12,6 +11,7 @@ if TYPE_CHECKING:
 
     from fastcws.discovery import discover
     from fastcws.scoring import Score, evaluate
+    from fastcws.segmenter import Segmenter
     from fastcws.training import train
 
 __version__ = "0.1.0"
@@ -32,6 +32,8 @@ _bundled: Segmenter | None = None
 
 
 def _load_bundled() -> Segmenter:
+    from fastcws.segmenter import Segmenter
+
     global _bundled
     _bundled = Segmenter()
     return _bundled
@@ -53,11 +55,12 @@ def tokenize(text: str, *, search: bool = False, unit: str = "char") -> list[tup
 
 
 if not TYPE_CHECKING:
-    # These need NumPy, which takes longer to import than everything else.
+    # `segment` needs none of these, and most bring NumPy, which is slow to import.
     _HOMES = {
         "discover": "discovery",
         "evaluate": "scoring",
         "Score": "scoring",
+        "Segmenter": "segmenter",
         "train": "training",
     }
 

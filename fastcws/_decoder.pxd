@@ -17,9 +17,10 @@ cdef enum:
     UNKNOWN_OTHER = 4
     FIRST_CHARACTER = 5
 
-# This many EDGE symbols can be read on either side of a piece.
+# This many EDGE symbols can be read on either side of a piece. Its gaps and cuts have as much room
+# after them.
 cdef enum:
-    PADDING = 12
+    PADDING = 40
 
 
 cdef struct Piece:
@@ -29,6 +30,7 @@ cdef struct Piece:
     uint8_t* cuts  # the decoder's answer: 1 at each gap that is cut, else 0
     void* scratch  # scratch_bytes(length) bytes, aligned to 64
     bint scored  # scratch is from a decode of the same symbols under other gaps
+    bint needs_score  # otherwise a decoder may return any
 
 
 cdef class Decoder:

@@ -44,7 +44,6 @@ cdef class Dictionary:
     cdef Layer layer
     cdef readonly object entries
     cdef readonly Dictionary below
-    cdef const uint32_t[::1] memory
 
 
 cdef Py_ssize_t find_matches(

@@ -37,7 +37,7 @@ cdef inline Text text_of(object text, Py_ssize_t position) except *:
 
 
 cdef enum:
-    TOKEN_BITS = 15
+    TOKEN_BITS = 14
     CACHED_TOKENS = 1 << TOKEN_BITS
     TINY = 128  # a text up to this long is not worth releasing the GIL for
 
@@ -62,7 +62,6 @@ cdef class Workspace:
     cdef Py_ssize_t match_count
 
     cdef Token* tokens
-    cdef uint32_t misses
 
     cdef Workspace next
     cdef int depth

@@ -7,6 +7,8 @@ from fastcws._scan import Scanner
 @final
 class Workspace: ...
 
+def drop_workspaces() -> None: ...
+
 @final
 class Engine:
     def __init__(

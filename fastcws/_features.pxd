@@ -1,6 +1,7 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from fastcws._ngrams cimport Node
+from fastcws._simd cimport whole_vectors
 
 
 # The features anchored at character i. Each names a row of weights for the tags of i-1 .. i+2.
@@ -27,12 +28,16 @@ cdef struct Table:
     size_t weights  # the address of rows of LANES bytes, only to prefetch from
 
 
-cdef inline size_t extract_scratch_bytes(Py_ssize_t count) noexcept nogil:
-    return 8 * count
+cdef inline Py_ssize_t column_stride(Py_ssize_t count) noexcept nogil:
+    return whole_vectors(count) + 8
+
+
+cdef inline size_t extract_bytes(const Table* table, Py_ssize_t count) noexcept nogil:
+    return (4 * table.columns + 19) * column_stride(count)
 
 
 cdef void extract(
-    const Table* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows, void* scratch
+    const Table* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows
 ) noexcept nogil
 
 cpdef uint32_t first_ngram_row(uint32_t symbol_count) noexcept nogil

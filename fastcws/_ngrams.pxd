@@ -37,9 +37,8 @@ cdef inline const Node* step(const Node* nodes, const Node* node, uint16_t label
 
 
 cdef class Ngrams:
-    cdef const uint32_t[::1] memory
+    cdef object memory
     cdef const uint32_t* roots
     cdef const Node* nodes
     cdef readonly Py_ssize_t size
     cdef readonly Py_ssize_t symbol_count
-    cdef readonly uint32_t last_row

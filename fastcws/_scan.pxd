@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 @cython.final
 cdef class Scanner:
-    cdef const uint16_t[::1] memory
+    cdef object memory
     cdef const uint16_t* alphabet
     cdef bint rules
     cdef bint scan(

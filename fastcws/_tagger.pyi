@@ -10,6 +10,7 @@ class Tagger(Decoder):
     def __init__(
         self,
         ngrams: Ngrams,
+        last_row: int,
         kinds: memoryview,
         weights: memoryview,
         structured: bool,

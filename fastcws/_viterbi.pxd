@@ -52,6 +52,15 @@ cdef int64_t viterbi(
     uint8_t* cuts,
 ) noexcept nogil
 
+cdef void best_cuts(
+    const score_t* scores,
+    const score_t* crossed,
+    const uint8_t* gaps,
+    const Bias* bias,
+    Py_ssize_t length,
+    uint8_t* cuts,
+) noexcept nogil
+
 cdef int64_t tag_each(
     const int16_t* scores, const uint8_t* gaps, const Bias* bias, Py_ssize_t length, uint8_t* cuts
 ) noexcept nogil

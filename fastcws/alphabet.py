@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from fastcws._bulk import scan_lines
 from fastcws._characters import stand_in_symbols
 from fastcws._decoder import RESERVED_SYMBOLS, SYMBOL_UNKNOWN_HAN, SYMBOL_UNKNOWN_OTHER
 from fastcws._scan import Scanner
@@ -61,7 +62,7 @@ def scan(
 ) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
     """The symbols and gaps that segmenting would give these lines; see Corpus for the layout."""
     symbols, gaps = np.empty(len(text), np.uint16), np.empty(len(text), np.uint8)
-    Scanner(alphabet, symbol_count(alphabet), rules).scan_lines(text, starts, symbols, gaps)
+    scan_lines(Scanner(alphabet, symbol_count(alphabet), rules), text, starts, symbols, gaps)
     return symbols[:-1], gaps
 
 

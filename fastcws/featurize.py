@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcws import _features
+from fastcws._bulk import count_ngrams, extract_rows
 from fastcws._decoder import GAP_CUT, GAP_FREE, SYMBOL_EDGE
 from fastcws._ngrams import Ngrams
 from fastcws.alphabet import kinds_of_symbols
@@ -101,7 +102,7 @@ def featurize(
         """Of each word as a string, in those stretches of the sentences that are labelled."""
         found = np.zeros(ngrams.size, np.int32)
         if len(word_nodes):  # without the corpus's words, its strings are no evidence either
-            ngrams.count(labelled[starts[first] : ends[last - 1]], found)
+            count_ngrams(ngrams, labelled[starts[first] : ends[last - 1]], found)
         return found[word_slots]
 
     def set_classes(which: NDArray[np.int64], classes: NDArray[np.uint32]) -> None:
@@ -122,14 +123,14 @@ def featurize(
     rows = np.zeros((len(symbols), columns), np.uint32)
     word_starts = word_spans[0][usable]
     borders = np.searchsorted(examples.starts, np.linspace(0, examples.starts[-1], FOLDS + 1))
-    for first, last in pairwise(np.unique(borders).tolist()):
+    for first, last in pairwise(sorted(set(borders.tolist()))):
         strings = occurrences(first, last)
         seen = np.flatnonzero(strings)
         nodes = words[seen]
         in_fold = word_nodes[slice(*np.searchsorted(word_starts, examples.starts[[first, last]]))]
         elsewhere = as_word[nodes] - np.bincount(in_fold, minlength=size)[nodes]
         set_classes(seen, lexicon.classes(nodes, elsewhere, as_string[seen] - strings[seen]))
-        _features.extract_rows(ngrams, kinds, symbols, starts[first:last], ends[first:last], rows)
+        extract_rows(ngrams, kinds, symbols, starts[first:last], ends[first:last], rows)
         set_classes(seen, classes[nodes])
 
     counts[words] = np.maximum(counts[words], as_string)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-import zlib
 
 from fastcws import modelfile
 from fastcws._dictionary import Dictionary
+from fastcws._engine import Engine
 from fastcws._ngrams import Ngrams
+from fastcws._scan import Scanner
 from fastcws._tagger import Tagger
 
 TYPE_CHECKING = False
@@ -26,7 +27,9 @@ ALGORITHMS = (*PERCEPTRONS, "gcnn")
 class Model:
     """Read-only, and shared by every Segmenter derived from one."""
 
-    def __init__(self, sections: Mapping[str, memoryview], beam: int | None = None) -> None:
+    def __init__(
+        self, sections: Mapping[str, memoryview], beam: int | None = None, installed: bool = False
+    ) -> None:
         self.sections, self.beam = sections, beam
         self.algorithm = self.text("algorithm")
         if self.algorithm not in ALGORITHMS:
@@ -35,11 +38,20 @@ class Model:
         self.alphabet = self.array("alphabet", "H")
         self.ngrams = Ngrams(self.array("words.trie", "I"), symbol_count)
         self.mixed_words = Dictionary(self.array("words.mixed", "I"))
-        self.decoder = self._decoder()
+        self.decoder = self._decoder(0 if installed else self.ngrams.verify())
         if self.decoder.symbol_count != symbol_count:
             raise ValueError("its parts have different alphabets")
+        self.engine = self.new_engine(bool(self.rules))
 
-    def _decoder(self) -> Decoder:
+    def new_engine(self, rules: bool) -> Engine:
+        """With the user's words that were saved in the model."""
+        layers = self.mixed_words if rules else Dictionary(memoryview(b"").cast("I"))
+        if user_words := self.array("words.user", "I"):
+            layers = Dictionary(user_words, layers)
+        scanner = Scanner(self.alphabet, self.decoder.symbol_count, rules)
+        return Engine(scanner, self.decoder, layers, bool(self.force_words))
+
+    def _decoder(self, last_row: int) -> Decoder:
         if self.algorithm == "gcnn":
             from fastcws.neural import load_decoder
 
@@ -49,7 +61,7 @@ class Model:
         columns, planes, margin = self.array("perceptron.shape", "i")
         kinds, weights = self.array("perceptron.kinds", "B"), self.array("perceptron.weights", "b")
         structured = self.algorithm == "structured"
-        return Tagger(self.ngrams, kinds, weights, structured, columns, planes, margin)
+        return Tagger(self.ngrams, last_row, kinds, weights, structured, columns, planes, margin)
 
     def array(self, name: str, kind: str) -> memoryview:
         if name not in self.sections or self.sections[name].format != kind:
@@ -72,6 +84,8 @@ class Model:
         return record
 
     def training_words(self) -> list[str]:
+        import zlib
+
         inflater = zlib.decompressobj()
         try:
             words = inflater.decompress(self.array("words.trained", "B"), LONGEST_WORD_LIST)
@@ -88,9 +102,13 @@ _bundled: Model | None = None
 def load(path: Path | None, beam: int | None) -> Model:
     """`None` names the bundled model, which is loaded once."""
     global _bundled
-    if path is not None or beam is not None:
-        return Model(modelfile.read(BUNDLED_PATH if path is None else os.fspath(path)), beam)
-    _bundled = _bundled or Model(modelfile.read(BUNDLED_PATH))
+    try:
+        if path is not None or beam is not None:
+            return Model(modelfile.read(BUNDLED_PATH if path is None else os.fspath(path)), beam)
+        _bundled = _bundled or Model(modelfile.read(BUNDLED_PATH, installed=True), installed=True)
+    except ValueError as error:
+        name = "the bundled model" if path is None else path
+        raise modelfile.ModelFileError(f"cannot load {name}: {error}") from None
     return _bundled
 
 

@@ -5,9 +5,6 @@ from __future__ import annotations
 import mmap
 import os
 import struct
-import zlib
-
-from fastcws.files import write_atomically
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +25,12 @@ class ModelFileError(ValueError):
     """A file is not a model that this release can use."""
 
 
+def _checksum(data: memoryview) -> int:
+    import zlib
+
+    return zlib.crc32(data[CHECKED_FROM:])
+
+
 def to_bytes(sections: Mapping[str, memoryview]) -> bytearray:
     data = bytearray(HEADER.size + SECTION.size * len(sections))
     for index, (name, array) in enumerate(sections.items()):
@@ -36,29 +39,32 @@ def to_bytes(sections: Mapping[str, memoryview]) -> bytearray:
         SECTION.pack_into(data, HEADER.size + SECTION.size * index, *entry)
         data += array
     HEADER.pack_into(data, 0, MAGIC, VERSION, 0, len(data), len(sections))
-    struct.pack_into("<I", data, CHECKED_FROM - 4, zlib.crc32(memoryview(data)[CHECKED_FROM:]))
+    struct.pack_into("<I", data, CHECKED_FROM - 4, _checksum(memoryview(data)))
     return data
 
 
 def write(path: Path, sections: Mapping[str, memoryview]) -> None:
+    from fastcws.files import write_atomically
+
     write_atomically(path, [to_bytes(sections)])
 
 
-def read(path: Path) -> dict[str, memoryview]:
+def read(path: Path, installed: bool = False) -> dict[str, memoryview]:
+    """A file that was `installed` with our code is as sound as that, and is not read through."""
     with open(path, "rb") as file:
         # Windows cannot replace a mapped file, so there a model could not be saved over.
         if os.name == "nt" or not os.fstat(file.fileno()).st_size:
             return from_bytes(file.read())
-        return _parse(memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)))
+        return _parse(memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)), installed)
 
 
 def from_bytes(data: bytes | bytearray) -> dict[str, memoryview]:
     aligned = mmap.mmap(-1, len(data) or 1)
     aligned.write(data)
-    return _parse(memoryview(aligned).toreadonly())
+    return _parse(memoryview(aligned).toreadonly(), False)
 
 
-def _parse(data: memoryview) -> dict[str, memoryview]:
+def _parse(data: memoryview, installed: bool) -> dict[str, memoryview]:
     if data[: len(MAGIC)] != MAGIC:
         raise ValueError("it is not a fastcws model")
     if len(data) < HEADER.size:
@@ -68,7 +74,7 @@ def _parse(data: memoryview) -> dict[str, memoryview]:
         raise ValueError(f"it has the newer format {version}; upgrade fastcws")
     if size > len(data):
         raise ValueError(f"it is truncated: {len(data)} of {size} bytes")
-    if version < 1 or size < len(data) or zlib.crc32(data[CHECKED_FROM:]) != checksum:
+    if version < 1 or size < len(data) or not (installed or _checksum(data) == checksum):
         raise ValueError("it is corrupt: the checksum does not match")
     table_end = HEADER.size + SECTION.size * count
     if table_end > size:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from fastcws import _features
 from fastcws._decoder import GAP_CUT, GAP_FREE, GAP_JOIN
 from fastcws._perceptron import Perceptron
+from fastcws.arrays import aligned_zeros
 from fastcws.examples import Examples, Report, Sections
 from fastcws.featurize import Features, featurize, separate
 from fastcws.lexicon import WordLists
@@ -65,13 +66,6 @@ class Options:
             raise ValueError("prune and max_rows must be 0 or more")
         if (self.templates, True) not in TEMPLATES:
             raise ValueError(f"templates must be 'default' or 'source', not {self.templates!r}")
-
-
-def _aligned_rows(planes: int, row_count: int) -> NDArray[np.int32]:
-    """Zeros, with each row on a cache line of its own."""
-    memory = np.zeros(16 * (planes * row_count + 1), np.int32)
-    first = -memory.ctypes.data % 64 // 4
-    return memory[first : first - 16].reshape(planes, row_count, 16)
 
 
 def _margins(margin: int, crossing_cost: float) -> list[list[list[int]]]:
@@ -165,7 +159,8 @@ def train_perceptron(
     features = featurize(examples, word_spans, lists, len(rates), options.min_count, base)
 
     row_count = _features.first_ngram_row(examples.symbol_count) + len(features.row_nodes)
-    weights, updates = _aligned_rows(planes, row_count), np.zeros(row_count, np.int32)
+    weights = aligned_zeros((planes, row_count, 16), np.int32)
+    updates = np.zeros(row_count, np.int32)
     margin = round(options.margin * STEP)
     if base is not None:
         _inherit(base, features, margin, weights, updates)

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from fastcws import _search, _words, batches, modelfile, userwords
 from fastcws import model as models
-from fastcws._dictionary import Dictionary
 from fastcws._engine import Engine
-from fastcws._scan import Scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,25 +47,17 @@ class Segmenter:
         beam: int | None = None,
     ) -> None:
         entries = userwords.pack(words, dictionary, splits, encoding)
-        try:
-            self._wire(models.load(model, beam), entries, force_words, rules)
-        except ValueError as error:
-            name = "the bundled model" if model is None else model
-            raise modelfile.ModelFileError(f"cannot load {name}: {error}") from None
+        self._wire(models.load(model, beam), entries, force_words, rules)
 
     def _wire(
         self, model: models.Model, entries: bytes, force_words: bool | None, rules: bool | None
     ) -> None:
         self._model = model
         self._rules = bool(model.rules if rules is None else rules)
-        layers = model.mixed_words if self._rules else Dictionary(memoryview(b"").cast("I"))
-        layers = userwords.add_layer(layers, model.array("words.user", "I").cast("B"))
-        self._engine = Engine(
-            Scanner(model.alphabet, model.decoder.symbol_count, self._rules),
-            model.decoder,
-            userwords.add_layer(layers, entries),
-            bool(model.force_words if force_words is None else force_words),
-        )
+        engine = model.engine if self._rules == model.rules else model.new_engine(self._rules)
+        layers = userwords.add_layer(engine.dictionary, entries)
+        force = engine.force if force_words is None else bool(force_words)
+        self._engine = Engine(engine.scanner, engine.decoder, layers, force)
 
     @classmethod
     def _from_sections(

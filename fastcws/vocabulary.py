@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcws._ngrams import LONGEST, ROOTS, find_bases
+from fastcws._ngrams import LONGEST, ROOTS
+from fastcws._packing import find_bases
 from fastcws._trie import Trie
 
 NO_LABEL = 0xFFFF

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
-from fastcws._buffer cimport Buffer, reserve
+from fastcws._buffer cimport Buffer, data_of, reserve
 from fastcws._decoder cimport JOIN
 from fastcws._simd cimport lowest_bit, prefetch
 
@@ -63,12 +63,12 @@ cdef inline const uint32_t* look_up(
     return NULL
 
 
-cdef Py_ssize_t count_entries(const uint32_t[::1] entries) except -1:
+cdef Py_ssize_t count_entries(const uint32_t* entries, Py_ssize_t size) except -1:
     cdef Py_ssize_t at = 0, count = 0
-    while at < entries.shape[0] and entries[at] & LONGEST_WORD:
+    while at < size and entries[at] & LONGEST_WORD:
         at += 1 + (entries[at] & LONGEST_WORD)
         count += 1
-    if at != entries.shape[0] or at >= 1LL << 32:
+    if at != size or at >= 1LL << 32:
         raise ValueError("a list of words is malformed")
     return count
 
@@ -80,9 +80,11 @@ cdef class Dictionary:
     """
 
     def __cinit__(self, entries, Dictionary below=None):
-        self.entries, self.below, self.memory = entries, below, entries
+        self.entries, self.below = memoryview(entries), below
         cdef Layer* layer = &self.layer
-        cdef uint64_t capacity = 2, count = count_entries(self.memory)
+        cdef Py_ssize_t at = 0, size = len(self.entries)
+        layer.entries = <const uint32_t*>data_of(self.entries, 4)
+        cdef uint64_t capacity = 2, count = count_entries(layer.entries, size)
         while capacity < 2 * count:
             capacity *= 2
         layer.slot_mask, layer.filter.mask = capacity - 1, max(capacity, <uint64_t>256) - 1
@@ -92,10 +94,8 @@ cdef class Dictionary:
         layer.pairs = <uint64_t*>calloc(layer.pair_mask // 64 + 1, sizeof(uint64_t))
         if layer.slots == NULL or layer.filter.cells == NULL or layer.pairs == NULL:
             raise MemoryError()
-        layer.entries = &self.memory[0] if count else NULL
         layer.below = &below.layer if below is not None else NULL
-        cdef Py_ssize_t at = 0
-        while at < self.memory.shape[0]:
+        while at < size:
             at += 1 + index_entry(layer, at)
 
     def __dealloc__(self):

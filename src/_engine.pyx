@@ -12,6 +12,9 @@ from fastcws._decoder cimport CUT, EDGE, PADDING, Decoder, Piece
 from fastcws._dictionary cimport Dictionary, Match, find_matches
 from fastcws._matches cimport decode_with_matches
 from fastcws._scan cimport Scanner
+from fastcws._simd cimport list_flags, prepare_flags
+
+prepare_flags()
 
 cdef enum:
     WINDOW = 4096
@@ -71,6 +74,12 @@ cdef int give_back(Workspace work) except -1:
     return 0
 
 
+def drop_workspaces():
+    """Start again with no cached words, as a new process does."""
+    with cython.critical_section(idle):
+        idle.next = None
+
+
 cdef inline void widen(Text text, uint32_t* wide) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(text.length):
@@ -90,15 +99,10 @@ cdef Py_ssize_t last_safe_cut(const Piece* piece) noexcept nogil:
 
 
 cdef inline int append_ends(Workspace work, Py_ssize_t offset, Py_ssize_t length) except -1 nogil:
-    reserve(&work.end_memory, (work.end_count + length + 1) * sizeof(int32_t))
+    reserve(&work.end_memory, (work.end_count + length + 8) * sizeof(int32_t))
     work.ends = <int32_t*>work.end_memory.data
-    cdef int32_t* end = work.ends + work.end_count
-    cdef const uint8_t* cuts = work.piece.cuts
-    cdef Py_ssize_t i
-    for i in range(1, length + 1):
-        end[0] = offset + i
-        end += cuts[i]
-    work.end_count = end - work.ends
+    cdef int32_t* ends = work.ends + work.end_count
+    work.end_count += list_flags(work.piece.cuts + 1, length, offset + 1, ends)
     return 0
 
 

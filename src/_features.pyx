@@ -1,11 +1,14 @@
 """Symbols to rows of weights: the one definition of the features, for training and segmenting."""
 
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
-from fastcws._buffer cimport Buffer, release, reserve
 from fastcws._decoder cimport EDGE, PADDING
-from fastcws._ngrams cimport LONGEST_NGRAM, Ngrams, Node, bigram_slot, find_bigram, step
-from fastcws._simd cimport prefetch
+from fastcws._ngrams cimport LONGEST_NGRAM, Node, bigram_slot, find_bigram, step
+from fastcws._simd cimport avx2_copy, has_avx2, list_flags, out8, out32, prefetch, prepare_flags
+
+cdef bint AVX2 = has_avx2()
+prepare_flags()
 
 # Row 0 is all zero. The rows of n-grams follow those of the symbols.
 cdef enum:
@@ -18,6 +21,9 @@ cdef enum:
 FIRST_SYMBOL_ROW, EDGE_PADDING = SYMBOL_ROWS, PADDING
 USUAL_COLUMN_COUNT, ALL_COLUMN_COUNT = USUAL_COLUMNS, ALL_COLUMNS
 
+cdef enum:
+    FEW = 20  # so few anchors are quicker without vectors
+
 
 # A look-up under way. All are taken one step at a time, so that their cache misses overlap.
 cdef struct Probe:
@@ -29,68 +35,133 @@ cpdef uint32_t first_ngram_row(uint32_t symbol_count) noexcept nogil:
     return SYMBOL_ROWS + symbol_count
 
 
-cdef inline void describe_characters(
-    Table table, const uint16_t* c, Py_ssize_t count, uint32_t* row
+cdef inline uint64_t copy_of(const Node* node) noexcept nogil:
+    """Its value, label and children as one number."""
+    cdef uint64_t copy
+    memcpy(&copy, &node.value, 8)
+    return copy
+
+
+cdef inline uint32_t is_bigram(uint64_t copy, const uint16_t* c) noexcept nogil:
+    return <uint32_t>(copy >> 32) & 0xFFFF == c[1]
+
+
+cdef inline uint32_t value_of(uint64_t copy, const uint16_t* c) noexcept nogil:
+    return <uint32_t>copy & -is_bigram(copy, c)
+
+
+cdef inline uint32_t goes_on(uint64_t copy, const uint16_t* c) noexcept nogil:
+    return is_bigram(copy, c) & <uint32_t>(copy >> 32) >> (16 | c[2] & 15)
+
+
+cdef inline void check_bigrams(
+    const uint16_t* c, const uint64_t* copies, Py_ssize_t count, out32 values, out8 flags
 ) noexcept nogil:
-    """The features that need no trie. Each bigram's slot waits in its column."""
     cdef Py_ssize_t i
-    cdef size_t first = c[0], second = c[1], third, kinds = 0, slot
     for i in range(count):
-        third = c[i + 2]
-        slot = bigram_slot(table.roots, first, second)
-        prefetch(&table.nodes[slot])
-        kinds = (kinds * 8 + table.kinds[second]) & 511
-        row[<int>UNIGRAM] = SYMBOL_ROWS + first
-        row[<int>BIGRAM] = slot
-        row[<int>KINDS] = KINDS_ROWS + 4 * kinds + 2 * (first == second) + (first == third)
-        first, second = second, third
-        row += table.columns
+        values[i], flags[i] = value_of(copies[i], c + i), goes_on(copies[i], c + i)
 
 
-cdef inline Py_ssize_t find_bigrams(
-    Table table, const uint16_t* c, Py_ssize_t count, uint32_t* row, Probe* probes
+cdef inline void name_rows(
+    const uint16_t* c,
+    const uint16_t* kinds,
+    Py_ssize_t count,
+    out32 unigram,
+    out32 bigram,
+    out32 kind_rows,
+    out32 beginning,
+    out32 ending,
 ) noexcept nogil:
-    """Look up every bigram, and leave probes for those that may go on. No branch to mispredict."""
+    """The rows as they are if no word is longer than two. `bigram` comes with the nodes' values."""
+    cdef Py_ssize_t i
+    cdef uint16_t row
+    cdef uint32_t value
+    for i in range(count):
+        row = KINDS_ROWS + 256 * kinds[i] + 32 * kinds[i + 1] + 4 * kinds[i + 2]
+        row += (2 & -<uint16_t>(c[i] == c[i + 1])) + (c[i] == c[i + 2])
+        value = bigram[i]
+        unigram[i] = LANES * (SYMBOL_ROWS + c[i])
+        bigram[i] = LANES * (value >> 8)
+        kind_rows[i] = LANES * row
+        beginning[i] = LANES * (BEGINNING_ROWS + (value & 255))
+        ending[i] = LANES * (ENDING_ROWS + (value & 255))
+
+
+cdef inline Py_ssize_t find_few_bigrams(
+    Table table, const uint16_t* c, Py_ssize_t count, out32 values, uint16_t* kinds, Probe* probes
+) noexcept nogil:
+    """Note each bigram's value and second kind; leave a probe wherever a longer word may begin."""
+    cdef Py_ssize_t i
     cdef Probe* probe = probes
-    cdef Py_ssize_t i
     cdef const Node* node
-    cdef size_t found, value, third
     for i in range(count):
-        node, third = &table.nodes[row[<int>BIGRAM]], c[i + 2]
-        found = node.label == c[i + 1]
-        value = node.value & -found
-        prefetch(<const void*>(table.weights + (value >> 8) * LANES))
-        row[<int>BIGRAM] = value >> 8
-        row[<int>BEGINNING] = BEGINNING_ROWS + (value & 255)
-        row[<int>ENDING] = ENDING_ROWS + (value & 255)
-        probe[0] = Probe(i, node.base + third)
-        probe += found & (<size_t>node.children >> (third & 15))
-        row += table.columns
+        values[i], kinds[i] = bigram_slot(table.roots, c[i], c[i + 1]), table.kinds[c[i + 1]]
+        prefetch(&table.nodes[values[i]].value)
+    for i in range(count):
+        node = &table.nodes[values[i]]
+        values[i] = value_of(copy_of(node), c + i)
+        prefetch(<const void*>(table.weights + LANES * (values[i] >> 8)))
+        probe[0] = Probe(i, node.base + c[i + 2])
+        probe += goes_on(copy_of(node), c + i)
+    for i in range(probe - probes):
+        prefetch(&table.nodes[probes[i].slot].value)
     return probe - probes
 
 
+cdef inline Py_ssize_t find_many_bigrams(
+    Table table, const uint16_t* c, Py_ssize_t count, out32 values, uint16_t* kinds, Probe* probes
+) noexcept nogil:
+    """The same in stages. Those that miss the cache are tiny loops, so that many misses overlap."""
+    cdef Py_ssize_t i, k, stride = column_stride(count)
+    cdef uint64_t* copies = <uint64_t*>probes
+    cdef uint32_t* slots = <uint32_t*>(probes + stride)
+    cdef int32_t* starts = <int32_t*>(slots + stride)
+    cdef uint8_t* flags = <uint8_t*>(starts + stride)
+    cdef size_t second, first = c[0]
+    for i in range(0, count, 4):
+        for k in range(4):
+            second = c[i + k + 1]
+            slots[i + k] = bigram_slot(table.roots, first, second)
+            kinds[i + k], first = table.kinds[second], second
+    for i in range(0, count, 4):
+        for k in range(4):
+            copies[i + k] = copy_of(&table.nodes[slots[i + k]])
+    check_bigrams(c, copies, (count + 15) & -16, values, flags)
+    cdef Py_ssize_t start, alive = list_flags(flags, count, 0, starts)
+    for i in range(alive):
+        start = starts[i]
+        probes[i] = Probe(start, table.nodes[slots[start]].base + c[start + 2])
+        prefetch(&table.nodes[probes[i].slot].value)
+    return alive
+
+
 cdef inline Py_ssize_t find_words(
-    Table table, const uint16_t* c, int length, uint32_t* rows, Probe* probes, Py_ssize_t count
+    const Node* nodes,
+    const uint16_t* c,
+    int length,
+    uint32_t* beginning,
+    uint32_t* ending,
+    Probe* probes,
+    Py_ssize_t count,
 ) noexcept nogil:
     """Follow each probe to `length` symbols. Longer words overwrite shorter ones."""
     cdef Probe* probe = probes
-    cdef Py_ssize_t p, i
+    cdef Py_ssize_t p, i, no_word
     cdef const Node* node
-    cdef uint32_t found, word, following, size = 256 * (min(length, 5) - 2)
-    cdef uint32_t* beginning
-    cdef uint32_t* ending
+    cdef size_t word, following, size = 256 * (min(length, 5) - 2)
     for p in range(count):
-        prefetch(&table.nodes[probes[p].slot])
+        i, node = probes[p].start, &nodes[probes[p].slot]
+        probe[0] = probes[p]
+        probe += node.label == c[i + length - 1]
+    count, probe = probe - probes, probes
     for p in range(count):
-        i, node = probes[p].start, &table.nodes[probes[p].slot]
-        found, following = node.label == c[i + length - 1], c[i + length]
-        word = node.value & 255 & -found
-        beginning = &rows[i * table.columns + BEGINNING]
-        ending = &rows[(i + length - 2) * table.columns + ENDING]
-        beginning[0] ^= (beginning[0] ^ (BEGINNING_ROWS + size + word)) & -<uint32_t>(word != 0)
-        ending[0] ^= (ending[0] ^ (ENDING_ROWS + size + word)) & -<uint32_t>(word != 0)
+        i, node = probes[p].start, &nodes[probes[p].slot]
+        word, following = node.value & 255, c[i + length]
+        no_word = (<Py_ssize_t>word - 1) >> 8  # -1: write to the slack before the column
+        beginning[i | no_word] = LANES * (BEGINNING_ROWS + size + word)
+        ending[i + length - 2 | no_word] = LANES * (ENDING_ROWS + size + word)
         probe[0] = Probe(i, node.base + following)
-        probe += found & (node.children >> (following & 15)) & (following != EDGE)
+        probe += <size_t>node.children >> (following & 15) & 1
     return probe - probes
 
 
@@ -99,55 +170,51 @@ cdef inline uint32_t row_of(
 ) noexcept nogil:
     cdef const Node* node = find_bigram(table.roots, table.nodes, first, second)
     node = step(table.nodes, node, third)
-    return node.value >> 8 if node != NULL else 0
+    return LANES * (node.value >> 8) if node != NULL else 0
 
 
-cdef inline void extract_usual(
-    Table table, const uint16_t* c, Py_ssize_t count, uint32_t* rows, Probe* probes
+cdef inline void extract_anywhere(
+    const Table* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows
 ) noexcept nogil:
-    describe_characters(table, c, count, rows)
-    cdef Py_ssize_t alive = find_bigrams(table, c, count, rows, probes)
+    cdef Py_ssize_t i, k, alive, stride = column_stride(count)
+    cdef uint32_t* bigram = rows + BIGRAM * stride
+    cdef uint32_t* beginning = rows + BEGINNING * stride
+    cdef uint32_t* ending = rows + ENDING * stride
+    cdef uint16_t* kinds = <uint16_t*>(rows + table.columns * stride)  # from c[-1] on
+    cdef Probe* probes = <Probe*>(kinds + stride)
+    cdef size_t weights = table.weights
+    kinds[0] = kinds[1] = 0
+    if count <= FEW:
+        alive = find_few_bigrams(table[0], c, count, bigram, kinds + 2, probes)
+    else:
+        alive = find_many_bigrams(table[0], c, count, bigram, kinds + 2, probes)
+    name_rows(c, kinds, (count + 15) & -16, rows, bigram, rows + KINDS * stride, beginning, ending)
+    for i in range(0, count if count > FEW else 0, 4):
+        for k in range(4):
+            prefetch(<const void*>(weights + bigram[i + k]))
     cdef int length = 3
     while alive and length <= LONGEST_NGRAM:
-        alive = find_words(table, c, length, rows, probes, alive)
+        alive = find_words(table.nodes, c, length, beginning, ending, probes, alive)
         length += 1
+    for i in range(count if table.columns == ALL_COLUMNS else 0):
+        rows[TRIGRAM * stride + i] = row_of(table, c[i], c[i + 1], c[i + 2])
+        rows[SKIP * stride + i] = row_of(table, c[i], EDGE, c[i + 2])
+
+
+cdef avx2_copy extract_avx2(
+    const Table* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows
+) noexcept nogil:
+    extract_anywhere(table, c, count, rows)
 
 
 cdef void extract(
-    const Table* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows, void* scratch
+    const Table* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows
 ) noexcept nogil:
-    """Write `table.columns` rows for each of `count` anchors, from one EDGE to another.
+    """For `count` anchors, from one EDGE to another, write where each feature's weights begin.
 
-    `rows` needs room for one more anchor, which may be overwritten.
+    The columns are `column_stride(count)` apart, and `rows` has `extract_bytes` of room.
     """
-    cdef Py_ssize_t i
-    cdef Table usual = Table(table.roots, table.nodes, table.kinds, USUAL_COLUMNS, table.weights)
-    if table.columns == USUAL_COLUMNS:  # as a constant, which frees a register in each loop
-        extract_usual(usual, c, count, rows, <Probe*>scratch)
+    if AVX2:
+        extract_avx2(table, c, count, rows)
     else:
-        extract_usual(table[0], c, count, rows, <Probe*>scratch)
-        for i in range(count):
-            rows[i * ALL_COLUMNS + TRIGRAM] = row_of(table, c[i], c[i + 1], c[i + 2])
-            rows[i * ALL_COLUMNS + SKIP] = row_of(table, c[i], EDGE, c[i + 2])
-
-
-def extract_rows(
-    Ngrams ngrams,
-    const uint8_t[::1] kinds,
-    const uint16_t[::1] symbols,
-    const int64_t[::1] starts,
-    const int64_t[::1] ends,
-    uint32_t[:, ::1] rows,
-):
-    """Fill `rows` from one before each start to each end. EDGE_PADDING follows the last end."""
-    cdef Table table = Table(ngrams.roots, ngrams.nodes, &kinds[0], rows.shape[1], 0)
-    cdef Buffer scratch = Buffer(NULL, 0)
-    cdef Py_ssize_t s, first, count
-    try:
-        with nogil:
-            for s in range(starts.shape[0]):
-                first, count = starts[s] - 1, ends[s] - starts[s] + 2
-                reserve(&scratch, extract_scratch_bytes(count))
-                extract(&table, &symbols[first], count, &rows[first, 0], scratch.data)
-    finally:
-        release(&scratch)
+        extract_anywhere(table, c, count, rows)

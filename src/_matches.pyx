@@ -151,10 +151,10 @@ cdef bint withdraw_leans(Piece* piece) noexcept nogil:
 cdef Py_ssize_t best_cut_inside(Decoder decoder, Piece* piece, const Match* word) noexcept nogil:
     """The gap in `word` that the model minds least to cut; 0 if the rules leave none."""
     cdef uint16_t[LONGEST_WORD + 2 * CONTEXT + 2 * PADDING] symbols
-    cdef uint8_t[LONGEST_WORD + 2 * CONTEXT + 1] gaps, cuts
+    cdef uint8_t[LONGEST_WORD + 2 * CONTEXT + 1 + PADDING] gaps, cuts
     cdef Py_ssize_t i, best = 0, first = max(0, word.start - CONTEXT)
     cdef Py_ssize_t length = min(piece.length, word.end + CONTEXT) - first
-    cdef Piece trial = Piece(length, NULL, &gaps[0], &cuts[0], piece.scratch, False)
+    cdef Piece trial = Piece(length, NULL, &gaps[0], &cuts[0], piece.scratch, False, True)
     cdef double score, top = 0
     trial.symbols = &symbols[<int>PADDING]
     memset(symbols, EDGE, sizeof(symbols))

@@ -1,112 +1,31 @@
 """A model's n-grams and words, packed so that each step of a look-up is one addition and load."""
 
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t
 
-from fastcws._buffer cimport Buffer, release, reserve
-from fastcws._simd cimport lowest_bit
+from fastcws._buffer cimport data_of
 
 LONGEST, ROOTS = LONGEST_NGRAM, ROOTS_PER_SYMBOL
 
-cdef enum:
-    # Searching for a place starts this far behind the last node with about as many children.
-    LOOK_BACK = 2048
-
 
 cdef class Ngrams:
-    def __init__(self, const uint32_t[::1] memory, Py_ssize_t symbol_count):
+    def __init__(self, memory, Py_ssize_t symbol_count):
         """`memory` holds the roots, and then the nodes."""
-        cdef Py_ssize_t slot, root_count = ROOTS_PER_SYMBOL * symbol_count
-        self.size = (memory.shape[0] - root_count) // 3
-        if (memory.shape[0] - root_count) % 3 or not 0 < symbol_count <= min(self.size, NO_LABEL):
+        self.memory, self.symbol_count = memoryview(memory), symbol_count
+        self.roots = <const uint32_t*>data_of(self.memory, 4)
+        self.size, rest = divmod(len(self.memory) - ROOTS_PER_SYMBOL * symbol_count, 3)
+        if rest or not 0 < symbol_count <= min(self.size, NO_LABEL):
             raise ValueError("the n-gram table has the wrong size")
-        self.memory = memory
-        self.roots, self.nodes = &memory[0], <const Node*>&memory[root_count]
-        self.symbol_count = symbol_count
+        self.nodes = <const Node*>(self.roots + ROOTS_PER_SYMBOL * symbol_count)
+
+    def verify(self):
+        """Check that no look-up can leave the table, and return the last row that it names."""
         cdef uint32_t last_base = 0, last_value = 0
-        for slot in range(root_count):
+        cdef Py_ssize_t slot
+        for slot in range(ROOTS_PER_SYMBOL * self.symbol_count):
             last_base = max(last_base, self.roots[slot])
         for slot in range(self.size):
             last_base = max(last_base, self.nodes[slot].base)
             last_value = max(last_value, self.nodes[slot].value)
-        if last_base > self.size - symbol_count:
+        if last_base > self.size - self.symbol_count:
             raise ValueError("the n-gram table points outside itself")
-        self.last_row = last_value >> 8
-
-    def count(self, const uint16_t[::1] symbols, int32_t[::1] counts):
-        """Add each occurrence of an n-gram of two or more symbols to `counts[slot]`."""
-        cdef Py_ssize_t start, i, length = symbols.shape[0]
-        cdef const Node* node
-        with nogil:
-            for start in range(length - 1):
-                node = find_bigram(self.roots, self.nodes, symbols[start], symbols[start + 1])
-                i = start + 2
-                while node != NULL:
-                    counts[node - self.nodes] += 1
-                    node = step(self.nodes, node, symbols[i]) if i < length else NULL
-                    i += 1
-
-
-cdef struct Taken:
-    # Bit sets, interleaved: even words mark the slots in use, odd words the bases.
-    Buffer memory
-    uint64_t words
-
-
-cdef inline uint64_t* cover(Taken* taken, uint64_t bit) except NULL nogil:
-    cdef uint64_t needed = 2 * (bit // 64 + 2)
-    reserve(&taken.memory, needed * 8)
-    while taken.words < needed:
-        (<uint64_t*>taken.memory.data)[taken.words] = 0
-        taken.words += 1
-    return <uint64_t*>taken.memory.data
-
-
-cdef inline uint64_t slots_from(const uint64_t* bits, uint64_t slot) noexcept nogil:
-    bits += 2 * (slot // 64)
-    return bits[0] >> (slot & 63) | (bits[2] << 1) << (63 - (slot & 63))
-
-
-cdef int64_t place(
-    Taken* taken, const uint32_t* labels, Py_ssize_t count, uint64_t base
-) except -1 nogil:
-    """Take the first base from `base` on that has free slots for all labels; try 64 at a time."""
-    cdef uint64_t blocked
-    cdef uint64_t* bits
-    cdef Py_ssize_t i
-    base -= base & 63
-    while True:
-        bits = cover(taken, base + 64 + NO_LABEL)
-        blocked = bits[2 * (base // 64) + 1]
-        for i in range(count):
-            blocked |= slots_from(bits, base + labels[i])
-            if not ~blocked:
-                break
-        if ~blocked:
-            break
-        base += 64
-    base += lowest_bit(~blocked)
-    bits[2 * (base // 64) + 1] |= 1ULL << (base & 63)
-    for i in range(count):
-        bits[2 * ((base + labels[i]) // 64)] |= 1ULL << ((base + labels[i]) & 63)
-    return base
-
-
-def find_bases(const uint32_t[::1] labels, const int64_t[::1] starts, uint32_t[::1] bases):
-    """Give each family `labels[starts[i]:starts[i + 1]]` a base. Base 0 is left for leaves."""
-    cdef Taken taken = Taken(Buffer(NULL, 0), 0)
-    cdef int64_t[32] resume
-    cdef Py_ssize_t family, count
-    cdef int size_class
-    for size_class in range(32):
-        resume[size_class] = 64
-    try:
-        with nogil:
-            for family in range(bases.shape[0]):
-                count = starts[family + 1] - starts[family]
-                size_class = 0
-                while count * count >> size_class > 1:
-                    size_class += 1
-                bases[family] = place(&taken, &labels[starts[family]], count, resume[size_class])
-                resume[size_class] = max(resume[size_class], <int64_t>bases[family] - LOOK_BACK)
-    finally:
-        release(&taken.memory)
+        return last_value >> 8

@@ -6,15 +6,23 @@ from libc.string cimport memchr, memcpy, memset
 
 import numpy as np
 
-from fastcws._decoder cimport CUT, FREE
-from fastcws._features cimport BIGRAM, LANES
-from fastcws._simd cimport prefetch, sum_wide_rows
-from fastcws._viterbi cimport Bias, best_tag, make_bias, viterbi
+from fastcws.arrays import aligned_zeros
 
-# What is counted for each row.
-cdef enum:
-    STAMP = 0  # the time up to which its sums are complete
-    UPDATES = 1
+from fastcws._decoder cimport CUT, FREE, PADDING
+from fastcws._features cimport BIGRAM, LANES
+from fastcws._simd cimport add_to_row, avx2_copy, has_avx2, prefetch, sum_wide_rows
+from fastcws._viterbi cimport Bias, best_cuts, best_tag, make_bias
+
+cdef bint AVX2 = has_avx2()
+
+
+cdef struct Corpus:
+    const uint32_t* rows
+    const uint8_t* gold
+    const uint8_t* rules
+    const int64_t* starts
+    const int64_t* ends
+    Py_ssize_t count
 
 
 @cython.final
@@ -26,9 +34,12 @@ cdef class Perceptron:
 
     cdef int32_t[:, :, ::1] weights
     cdef int64_t time
-    cdef double[:, :, ::1] sums  # whole numbers, exact below 2**53, in a type that SSE2 multiplies
-    cdef int64_t[:, ::1] clocks
-    cdef int64_t[::1] touched
+    cdef int64_t mistakes
+    # Each change times the sentences before it: whole numbers, exact below 2**53.
+    cdef double[:, :, ::1] lateness
+    cdef int32_t[::1] updates
+    cdef int32_t[::1] touched  # the anchors whose rows reach a wrong tag
+    cdef Py_ssize_t touched_count
     cdef const int32_t[:, ::1] rates  # for each column, how many steps each lane takes
     cdef Bias bias
     cdef int32_t[4][4][4] margins  # by the gold gaps before and after a character, and its tag
@@ -39,16 +50,15 @@ cdef class Perceptron:
     cdef uint8_t[:, ::1] paths
 
     def __init__(self, weights, updates, rates, structured, margins, steps, longest_sentence):
-        planes = len(weights)
+        planes, room = len(weights), longest_sentence + PADDING + 2
         self.weights, self.rates = weights, rates
         self.structured, self.bias, self.steps = structured, make_bias(0), steps
         self.margins = margins
-        self.sums = np.zeros(weights.shape)
-        self.clocks = np.column_stack((np.zeros(len(updates), np.int64), updates))
-        self.touched = np.zeros(longest_sentence + 3, np.int64)
-        self.scores = np.zeros((planes, 4 * (longest_sentence + 5)), np.int32)
+        self.lateness, self.updates = aligned_zeros(weights.shape, np.float64), updates
+        self.touched = np.zeros(room, np.int32)
+        self.scores = np.zeros((planes, 4 * room), np.int32)
         self.gradient = np.zeros_like(self.scores)
-        self.paths = np.zeros((2, longest_sentence + 1), np.uint8)
+        self.paths = np.zeros((2, room), np.uint8)
 
     def learn(
         self,
@@ -63,36 +73,49 @@ cdef class Perceptron:
         The target is the best path under the `gold` gaps. Its rival is the best under `rules`,
         where each tag that contradicts `gold` has a head start.
         """
-        cdef Py_ssize_t s, i, start, length, mistakes = 0, wrong
+        cdef Corpus corpus = Corpus(
+            &rows[0, 0], &gold[0], &rules[0], &starts[0], &ends[0], starts.shape[0]
+        )
+        cdef int64_t before = self.mistakes
         with nogil:
-            for s in range(starts.shape[0]):
-                start, length = starts[s], ends[s] - starts[s]
-                self.score(&rows[start - 1, 0], length + 2)
-                if s + 1 < starts.shape[0]:
-                    self.fetch(&rows[starts[s + 1] - 1, 0], ends[s + 1] - starts[s + 1] + 2)
-                if s + 2 < starts.shape[0]:
-                    for i in range(starts[s + 2], ends[s + 2], 2):
-                        prefetch(&rows[i, 0])
-                    prefetch(&gold[starts[s + 2]])
-                    prefetch(&rules[starts[s + 2]])
-                self.add_margins(&gold[start], length)
-                wrong = self.compare(&gold[start], &rules[start], length)
-                if wrong:
-                    self.update(&rows[start - 1, 0], length + 2)
-                mistakes += wrong
-                self.time += 1
-        return mistakes
+            if AVX2:
+                learn_avx2(self, corpus)
+            else:
+                self.learn_each(corpus)
+        return self.mistakes - before
+
+    cdef void learn_each(self, Corpus corpus) noexcept nogil:
+        cdef Py_ssize_t s, i, start, length, wrong, columns = self.rates.shape[0]
+        cdef const int64_t* starts = corpus.starts
+        cdef const int64_t* ends = corpus.ends
+        cdef const uint32_t* rows = corpus.rows - columns  # of the anchor before a character
+        for s in range(corpus.count):
+            start, length = starts[s], ends[s] - starts[s]
+            self.score(rows + columns * start, length + 2)
+            if s + 1 < corpus.count:
+                self.fetch(rows + columns * starts[s + 1], ends[s + 1] - starts[s + 1] + 2)
+            if s + 2 < corpus.count:
+                for i in range(starts[s + 2], ends[s + 2] + 2, 3):
+                    prefetch(rows + columns * i)
+                prefetch(corpus.gold + starts[s + 2])
+                prefetch(corpus.rules + starts[s + 2])
+            self.add_margins(corpus.gold + start, length)
+            wrong = self.compare(corpus.gold + start, corpus.rules + start, length)
+            if wrong:
+                self.update(rows + columns * start, length + 2)
+            self.mistakes += wrong
+            self.time += 1
 
     def average(self):
         """The mean of the weights as they stood after each sentence."""
         result = np.empty_like(self.weights, np.float32)
-        cdef float[:, :, ::1] mean = result
-        cdef Py_ssize_t plane, row, lane
-        for row in range(mean.shape[1]):
-            self.catch_up(row)
-            for plane in range(mean.shape[0]):
-                for lane in range(LANES):
-                    mean[plane, row, lane] = self.sums[plane, row, lane] / <double>self.time
+        cdef float[::1] mean = result.reshape(-1)
+        cdef const int32_t* weights = &self.weights[0, 0, 0]
+        cdef const double* lateness = &self.lateness[0, 0, 0]
+        cdef double time = self.time
+        cdef Py_ssize_t i
+        for i in range(mean.shape[0]):
+            mean[i] = (time * weights[i] - lateness[i]) / time
         return result
 
     cdef void fetch(self, const uint32_t* rows, Py_ssize_t anchors) noexcept nogil:
@@ -100,7 +123,7 @@ cdef class Perceptron:
         cdef Py_ssize_t i, columns = self.rates.shape[0]
         cdef const int32_t* weights = &self.weights[0, 0, 0]
         for i in range(anchors):
-            prefetch(weights + <size_t>LANES * rows[i * columns + BIGRAM])
+            prefetch(weights + rows[i * columns + BIGRAM])
 
     cdef void score(self, const uint32_t* rows, Py_ssize_t anchors) noexcept nogil:
         cdef Py_ssize_t plane
@@ -108,6 +131,8 @@ cdef class Perceptron:
             sum_wide_rows(
                 &self.weights[plane, 0, 0],
                 rows,
+                self.rates.shape[0],
+                1,
                 self.rates.shape[0],
                 anchors,
                 &self.scores[plane, 0],
@@ -132,13 +157,14 @@ cdef class Perceptron:
         cdef const int32_t* crossed = &self.scores[1, 8] if self.scores.shape[0] == 2 else NULL
         cdef uint8_t* target = &self.paths[0, 0]
         cdef uint8_t* rival = &self.paths[1, 0]
-        cdef Py_ssize_t i, wrong = 0
+        cdef Py_ssize_t i, anchor, reach = 0, wrong = 0
+        self.touched_count = 0
         # Bit 2 of a lane is its plane: the cut before the previous character.
         cdef int good = 3, bad = 3, lane_mask = 3 if crossed == NULL else 7
         if self.structured:
-            viterbi[int32_t](scores, crossed, rules, &self.bias, length, rival)
+            best_cuts[int32_t](scores, crossed, rules, &self.bias, length, rival)
             if memchr(gold, FREE, length) != NULL:
-                viterbi[int32_t](scores, crossed, gold, &self.bias, length, target)
+                best_cuts[int32_t](scores, crossed, gold, &self.bias, length, target)
             else:
                 for i in range(length + 1):
                     target[i] = gold[i] == CUT
@@ -153,27 +179,27 @@ cdef class Perceptron:
                 self.gradient[good >> 2, 8 + 4 * i + (good & 3)] += 1
                 self.gradient[bad >> 2, 8 + 4 * i + (bad & 3)] -= 1
                 wrong += 1
+                for anchor in range(max(i - 1, reach), min(i + 3, length + 2)):
+                    self.touched[self.touched_count] = anchor
+                    self.touched_count += 1
+                reach = i + 3
         return wrong
 
     cdef void update(self, const uint32_t* rows, Py_ssize_t anchors) noexcept nogil:
-        cdef Py_ssize_t i, k, plane, column, count, columns = self.rates.shape[0]
+        cdef Py_ssize_t i, k, plane, column, columns = self.rates.shape[0]
         cdef uint32_t row
-        cdef int64_t* touched = &self.touched[0]
         cdef int32_t* gradient
         for plane in range(self.weights.shape[0]):
-            gradient, count = &self.gradient[plane, 0], 0
-            for i in range(anchors):
-                touched[count] = i
-                count += any_of(gradient + 4 * i)
-            for k in range(count):
-                row = rows[touched[k] * columns + BIGRAM]
-                prefetch(&self.clocks[row, 0])
-                prefetch(&self.sums[plane, row, 0])
-                prefetch(&self.sums[plane, row, 8])
-            for k in range(count):
-                i = touched[k]
-                for column in range(columns):
-                    self.move(plane, rows[i * columns + column], column, gradient + 4 * i)
+            gradient = &self.gradient[plane, 0]
+            for k in range(self.touched_count):
+                row = rows[self.touched[k] * columns + BIGRAM]
+                prefetch(&self.updates[row // LANES])
+                prefetch(&self.lateness[plane, 0, 0] + row)
+                prefetch(&self.lateness[plane, 0, 8] + row)
+            for k in range(self.touched_count):
+                i = self.touched[k]
+                for column in range(columns if any_of(gradient + 4 * i) else 0):
+                    self.move(plane, rows[i * columns + column] // LANES, column, gradient + 4 * i)
             memset(gradient, 0, 16 * (anchors + 3))
 
     cdef inline void move(
@@ -181,29 +207,19 @@ cdef class Perceptron:
     ) noexcept nogil:
         if row == 0:
             return
-        self.catch_up(row)
-        self.clocks[row, UPDATES] += 1
-        cdef int16_t step = self.steps[min(self.clocks[row, UPDATES], self.steps.shape[0] - 1)]
-        cdef int32_t* weights = &self.weights[plane, row, 0]
-        cdef const int32_t* rates = &self.rates[column, 0]
-        cdef int32_t[LANES] change
-        cdef Py_ssize_t lane
-        for lane in range(LANES):
-            change[lane] = <int16_t>(step * <int16_t>gradient[lane] * <int16_t>rates[lane])
-        for lane in range(LANES):
-            weights[lane] += change[lane]
+        self.updates[row] = min(self.updates[row] + 1, self.steps.shape[0] - 1)
+        add_to_row(
+            gradient,
+            &self.rates[column, 0],
+            self.steps[self.updates[row]],
+            self.time,
+            &self.weights[plane, row, 0],
+            &self.lateness[plane, row, 0],
+        )
 
-    cdef inline void catch_up(self, uint32_t row) noexcept nogil:
-        cdef double elapsed = self.time - self.clocks[row, STAMP]
-        cdef Py_ssize_t plane, lane
-        cdef double* sums
-        cdef const int32_t* weights
-        if elapsed:
-            self.clocks[row, STAMP] = self.time
-            for plane in range(self.weights.shape[0]):
-                sums, weights = &self.sums[plane, row, 0], &self.weights[plane, row, 0]
-                for lane in range(LANES):
-                    sums[lane] += elapsed * weights[lane]
+
+cdef avx2_copy learn_avx2(Perceptron learner, Corpus corpus) noexcept nogil:
+    learner.learn_each(corpus)
 
 
 cdef inline bint any_of(const int32_t* lanes) noexcept nogil:

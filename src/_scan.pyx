@@ -1,10 +1,11 @@
 """Code points to symbols, and the rules' verdict on each gap."""
 
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memset
 
 from fastcws._addresses cimport Tried, address_end
+from fastcws._buffer cimport data_of
 from fastcws._characters cimport (
     CONTROL,
     DIGIT,
@@ -22,12 +23,16 @@ from fastcws._characters cimport (
     character_classes,
     is_alphanumeric,
     is_digit,
+    is_letter,
     narrow,
     peek,
     stand_in,
 )
 from fastcws._decoder cimport CUT, FREE, JOIN
+from fastcws._simd cimport VECTOR, avx2_copy, has_avx2, list_flags, out16, prepare_flags
 
+cdef bint AVX2 = has_avx2()
+prepare_flags()
 cdef const uint8_t* classes = character_classes()
 
 cdef enum:
@@ -186,41 +191,68 @@ cdef Run next_run(
     return run
 
 
-cdef inline Py_ssize_t look_up(
+cdef inline void look_up(
+    const uint16_t* alphabet,
+    const uint32_t* text,
+    Py_ssize_t length,
+    out16 symbols,
+    int32_t* others,
+    Py_ssize_t* count,
+) noexcept nogil:
+    """Write the symbols; list and count the characters that are not common Han."""
+    cdef uint8_t[BLOCK] flags
+    cdef Py_ssize_t i
+    cdef uint32_t bits = 0
+    for i in range(length):
+        symbols[i] = alphabet[<uint16_t>text[i]]
+    for i in range(length):
+        flags[i] = <uint32_t>(text[i] - 0x4E00) >= 0xA000 - 0x4E00
+        bits |= text[i]
+    for i in range(length if bits > 0xFFFF else 0):
+        if text[i] > 0xFFFF:
+            symbols[i] = stand_in(classes[text[i]])
+    count[0] = list_flags(flags, length, 0, others)
+
+
+cdef avx2_copy look_up_avx2(
     const uint16_t* alphabet,
     const uint32_t* text,
     Py_ssize_t length,
     uint16_t* symbols,
-    uint8_t* offsets,
+    int32_t* others,
+    Py_ssize_t* count,
 ) noexcept nogil:
-    """Write the symbols; list and count the characters that are not common Han."""
-    cdef Py_ssize_t i, count = 0
-    cdef uint32_t c
-    for i in range(length):
-        c = text[i]
-        symbols[i] = alphabet[c & 0xFFFF]
-        offsets[count] = i
-        count += <uint32_t>(c - 0x4E00) >= 0xA000 - 0x4E00
-    return count
+    look_up(alphabet, text, length, symbols, others, count)
+
+
+cdef inline Py_ssize_t plain_word_end(
+    const uint32_t* text, Py_ssize_t i, Py_ssize_t length, uint8_t* gaps
+) noexcept nogil:
+    """Join ASCII letters. Return their end if nothing can continue the run there, and else 0."""
+    while i < length and is_letter(text[i]):
+        gaps[i] = JOIN
+        i += 1
+    return i if HAN <= class_at(text, i, length) <= SPACE else 0
 
 
 @cython.final
 cdef class Scanner:
-    def __init__(self, const uint16_t[::1] alphabet, Py_ssize_t symbol_count, bint rules):
-        cdef Py_ssize_t c
+    def __init__(self, alphabet, Py_ssize_t symbol_count, bint rules):
+        self.memory, self.rules = memoryview(alphabet), rules
+        self.alphabet = <const uint16_t*>data_of(self.memory, 2)
+        cdef Py_ssize_t c, size = len(self.memory)
         cdef uint16_t last = stand_in(PUNCTUATION)
-        for c in range(alphabet.shape[0]):
-            last = max(last, alphabet[c])
-        if alphabet.shape[0] != 0x10000 or last >= symbol_count:
+        for c in range(size):
+            last = max(last, self.alphabet[c])
+        if size != 0x10000 or last >= symbol_count:
             raise ValueError("the alphabet does not fit the model")
-        self.memory, self.alphabet, self.rules = alphabet, &alphabet[0], rules
 
     cdef bint scan(
         self, const uint32_t* text, Py_ssize_t length, uint16_t* symbols, uint8_t* gaps
     ) noexcept nogil:
         """Fill `length` symbols and one more gaps. Return whether letters touch Han anywhere."""
-        cdef uint8_t[BLOCK] offsets
-        cdef Py_ssize_t i, k, block = 0, count
+        cdef int32_t[BLOCK + 8] others
+        cdef Py_ssize_t i, k, end, block = 0, count
         cdef uint32_t c
         cdef uint8_t kind, previous
         cdef bint mixed = False, rules = self.rules
@@ -230,15 +262,17 @@ cdef class Scanner:
         while block < length:
             # Between common Han there is nothing to do, so only the other characters are visited.
             count = min(length - block, <Py_ssize_t>BLOCK)
-            count = look_up(self.alphabet, text + block, count, symbols + block, offsets)
-            for k in range(count):
-                i = block + offsets[k]
-                c = text[i]
-                kind = classes[c]
-                if c > 0xFFFF:
-                    symbols[i] = stand_in(kind)
+            if AVX2 and count >= VECTOR:
+                look_up_avx2(self.alphabet, text + block, count, symbols + block, others, &count)
+            else:
+                look_up(self.alphabet, text + block, count, symbols + block, others, &count)
+            k = 0
+            while k < count:
+                i, k = block + others[k], k + 1
                 if i < run.end:
                     continue
+                c = text[i]
+                kind = classes[c]
                 if kind == PUNCTUATION and rules and c != text[i + 1]:
                     gaps[i] = gaps[i + 1] = CUT
                     run = Run(i + 1, PUNCTUATION)
@@ -246,6 +280,11 @@ cdef class Scanner:
                 previous = run.acts_as if i == run.end else HAN
                 if kind == EXTEND and previous != CONTROL:
                     run, gaps[i] = Run(i + 1, previous), JOIN
+                elif is_letter(c) and rules and (end := plain_word_end(text, i + 1, length, gaps)):
+                    run, gaps[i] = Run(end, LETTER), between[previous][<int>LETTER]
+                    k += end - i - 1
+                elif c == c' ' and class_at(text, i + 1, length) != EXTEND:
+                    run, gaps[i] = Run(i + 1, SPACE), CUT
                 else:
                     run = next_run(text, i, length, rules, &tried)
                     gaps[i] = between[previous][run.acts_as]
@@ -258,17 +297,3 @@ cdef class Scanner:
             block += BLOCK
         gaps[0] = gaps[length] = CUT
         return mixed
-
-    def scan_lines(
-        self,
-        const uint32_t[::1] text,
-        const int64_t[::1] starts,
-        uint16_t[::1] symbols,
-        uint8_t[::1] gaps,
-    ):
-        """Scan each `text[starts[i]:starts[i + 1]]`; `text` has one more code point after them."""
-        cdef Py_ssize_t line, start
-        with nogil:
-            for line in range(starts.shape[0] - 1):
-                start = starts[line]
-                self.scan(&text[start], starts[line + 1] - start, &symbols[start], &gaps[start])

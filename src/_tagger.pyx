@@ -2,31 +2,52 @@
 
 from libc.stdint cimport int8_t, int16_t, uint8_t, uint32_t
 
+from fastcws._buffer cimport data_of
 from fastcws._decoder cimport Decoder, Piece
 from fastcws._features cimport (
     ALL_COLUMNS,
     LANES,
     USUAL_COLUMNS,
     Table,
+    column_stride,
     extract,
-    extract_scratch_bytes,
+    extract_bytes,
     first_ngram_row,
 )
 from fastcws._ngrams cimport Ngrams
-from fastcws._simd cimport choose_sum_rows, has_avx2, sum_rows_t
-from fastcws._viterbi cimport Bias, make_bias, tag_each, viterbi
+from fastcws._simd cimport avx2_copy, has_avx2, sum_rows, sum_rows_avx2, whole_vectors
+from fastcws._viterbi cimport Bias, best_cuts, make_bias, tag_each, viterbi
 
-cdef sum_rows_t sum_rows = choose_sum_rows()
-CPU_VARIANT = "avx2" if has_avx2() else "portable"
+cdef bint AVX2 = has_avx2()
+CPU_VARIANT = "avx2" if AVX2 else "portable"
 
 # How much of the training margin a user word's edge is worth, in percent.
 cdef int LEAN_PERCENT = 150
 
 
+cdef inline Py_ssize_t sums_room(Py_ssize_t length) noexcept nogil:
+    return whole_vectors(length) + 8
+
+
+cdef avx2_copy add_usual_avx2(
+    const int8_t* weights, const uint32_t* rows, Py_ssize_t count, int16_t* sums
+) noexcept nogil:
+    sum_rows_avx2(weights, rows, 1, column_stride(count), USUAL_COLUMNS, count, sums)
+
+
+cdef inline void add_up(
+    const int8_t* weights, const uint32_t* rows, int columns, Py_ssize_t count, int16_t* sums
+) noexcept nogil:
+    if AVX2 and columns == USUAL_COLUMNS:
+        add_usual_avx2(weights, rows, count, sums)
+    else:
+        sum_rows(weights, rows, 1, column_stride(count), columns, count, sums)
+
+
 cdef class Tagger(Decoder):
     cdef Ngrams ngrams
-    cdef const uint8_t[::1] kinds
-    cdef const int8_t[::1] weights
+    cdef tuple memory
+    cdef const int8_t* weights
     cdef Table table
     cdef Bias bias
     cdef const int8_t* crossed_weights
@@ -35,45 +56,51 @@ cdef class Tagger(Decoder):
     def __init__(
         self,
         Ngrams ngrams not None,
-        const uint8_t[::1] kinds,
-        const int8_t[::1] weights,
+        Py_ssize_t last_row,
+        kinds,
+        weights,
         bint structured,
         int columns,
         int planes,
         int margin,
     ):
-        cdef Py_ssize_t size = weights.shape[0]
+        cdef Py_ssize_t size = len(weights)
         self.symbol_count = ngrams.symbol_count
         if columns not in (USUAL_COLUMNS, ALL_COLUMNS) or not 1 <= planes <= 1 + structured:
             raise ValueError("the perceptron's settings are unknown")
-        if kinds.shape[0] != self.symbol_count or max(bytes(kinds)) > 7:
+        if len(kinds) != self.symbol_count or bytes(kinds).translate(None, bytes(range(8))):
             raise ValueError("the kinds of characters do not fit the alphabet")
         if size % (LANES * planes) or size // (LANES * planes) < max(
-            first_ngram_row(self.symbol_count), ngrams.last_row + 1
+            first_ngram_row(self.symbol_count), last_row + 1
         ):
             raise ValueError("rows of weights are missing")
-        self.ngrams, self.kinds, self.weights = ngrams, kinds, weights
-        self.table = Table(ngrams.roots, ngrams.nodes, &kinds[0], columns, <size_t>&weights[0])
-        self.crossed_weights = &weights[size // 2] if planes == 2 else NULL
+        self.ngrams, self.memory = ngrams, (memoryview(kinds), memoryview(weights))
+        cdef const uint8_t* kind_of = <const uint8_t*>data_of(self.memory[0], 1)
+        self.weights = <const int8_t*>data_of(self.memory[1], 1)
+        self.table = Table(ngrams.roots, ngrams.nodes, kind_of, columns, <size_t>self.weights)
+        self.crossed_weights = self.weights + size // 2 if planes == 2 else NULL
         self.bias = make_bias(<long long>margin * LEAN_PERCENT // 100)
         self.structured = structured
 
     cdef size_t scratch_bytes(self, Py_ssize_t length) noexcept nogil:
-        return (16 + 4 * self.table.columns) * (length + 5) + extract_scratch_bytes(length + 2)
+        return 16 * sums_room(length) + extract_bytes(&self.table, length + 2)
 
     cdef double decode(self, Piece* piece) noexcept nogil:
         # Anchors run from the begin mark to the end mark, so character 0 has the third sum.
         cdef Py_ssize_t length = piece.length, anchors = length + 2
         cdef int columns = self.table.columns
         cdef int16_t* sums = <int16_t*>piece.scratch
-        cdef int16_t* crossed = sums + 4 * (anchors + 3)
-        cdef uint32_t* rows = <uint32_t*>(crossed + 4 * (anchors + 3))
+        cdef int16_t* crossed = sums + 4 * sums_room(length)
+        cdef uint32_t* rows = <uint32_t*>(crossed + 4 * sums_room(length))
         if not piece.scored:
-            extract(&self.table, piece.symbols - 1, anchors, rows, rows + columns * (anchors + 1))
-            sum_rows(&self.weights[0], rows, columns, anchors, sums)
+            extract(&self.table, piece.symbols - 1, anchors, rows)
+            add_up(self.weights, rows, columns, anchors, sums)
             if self.crossed_weights != NULL:
-                sum_rows(self.crossed_weights, rows, columns, anchors, crossed)
+                add_up(self.crossed_weights, rows, columns, anchors, crossed)
         if not self.structured:
             return tag_each(sums + 8, piece.gaps, &self.bias, length, piece.cuts)
         crossed = crossed + 8 if self.crossed_weights != NULL else NULL
-        return viterbi[int16_t](sums + 8, crossed, piece.gaps, &self.bias, length, piece.cuts)
+        if piece.needs_score:
+            return viterbi[int16_t](sums + 8, crossed, piece.gaps, &self.bias, length, piece.cuts)
+        best_cuts[int16_t](sums + 8, crossed, piece.gaps, &self.bias, length, piece.cuts)
+        return 0

@@ -1,8 +1,16 @@
 """The best sequence of B, M, E, S tags that the gaps allow."""
 
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
+from libc.stdint cimport int16_t, int64_t, uint8_t
 
+from fastcws._decoder cimport LEAN
+from fastcws._leads cimport guess_path
+from fastcws._simd cimport avx2_copy, has_avx2
+
+cdef bint AVX2 = has_avx2()
 cdef int64_t IMPOSSIBLE = -(1LL << 50)
+
+cdef enum:
+    FEW = 16  # so few characters are quicker one by one
 
 
 cdef inline int64_t over_tags(
@@ -73,6 +81,31 @@ cdef int64_t viterbi(
     return over_pairs(scores, crossed, gaps, bias, length, cuts)
 
 
+cdef avx2_copy guess_path_avx2(
+    const score_t* s, const uint8_t* gaps, int64_t lean, Py_ssize_t length, uint8_t* cuts, bint* ok
+) noexcept nogil:
+    ok[0] = guess_path(s, gaps, lean, length, cuts, True)
+
+
+cdef void best_cuts(
+    const score_t* scores,
+    const score_t* crossed,
+    const uint8_t* gaps,
+    const Bias* bias,
+    Py_ssize_t length,
+    uint8_t* cuts,
+) noexcept nogil:
+    """`viterbi` without the score, and quicker. The arrays have room for PADDING more."""
+    cdef bint done = False
+    if crossed == NULL and length > FEW:
+        if AVX2:
+            guess_path_avx2(scores, gaps, bias.of[<int>LEAN][1], length, cuts, &done)
+        else:
+            done = guess_path(scores, gaps, bias.of[<int>LEAN][1], length, cuts, False)
+    if not done:
+        viterbi(scores, crossed, gaps, bias, length, cuts)
+
+
 cdef int64_t tag_each(
     const int16_t* scores, const uint8_t* gaps, const Bias* bias, Py_ssize_t length, uint8_t* cuts
 ) noexcept nogil:
@@ -87,13 +120,3 @@ cdef int64_t tag_each(
         cuts[i] |= tag >> 1
         cuts[i + 1] = tag & 1
     return total
-
-
-def best_path(const int32_t[:, :, ::1] planes, const uint8_t[::1] gaps, int64_t lean):
-    """(score, cuts) for scores of shape (1, or 2 if crossed; characters; 4)."""
-    cdef Py_ssize_t length = planes.shape[1]
-    cdef Bias bias = make_bias(lean)
-    cdef const int32_t* crossed = &planes[1, 0, 0] if planes.shape[0] == 2 else NULL
-    cuts = bytearray(length + 1)
-    cdef uint8_t* out = cuts
-    return viterbi(&planes[0, 0, 0], crossed, &gaps[0], &bias, length, out), list(cuts)

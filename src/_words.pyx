@@ -2,10 +2,11 @@
 
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from cpython.list cimport PyList_New, PyList_SET_ITEM
-from cpython.ref cimport Py_INCREF, Py_XDECREF, PyObject
+from cpython.list cimport PyList_New
+from cpython.ref cimport Py_INCREF, Py_XDECREF, Py_XINCREF, PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
 from cpython.unicode cimport PyUnicode_DATA
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from fastcws._buffer cimport Buffer, release, reserve
@@ -17,10 +18,11 @@ from fastcws._engine cimport (
     Token,
     Workspace,
     borrow,
+    character,
     give_back,
     text_of,
 )
-from fastcws._simd cimport prefetch
+from fastcws._simd cimport list_flags, out16, prepare_flags
 
 
 cdef extern from "Python.h":
@@ -30,9 +32,37 @@ cdef extern from "Python.h":
     void PyObject_GC_UnTrack(void* item)
 
 cdef enum:
-    UNCACHED = 1 << 16  # no word has this key, nor 0
-    GROUP = 64  # words whose cache slots are fetched together
-    ADMIT_ONE_IN = 16  # so that frequent words get in, and rare ones seldom push them out
+    GROUP = 256  # words that are looked up in the cache together
+    ODD = 0xFFFF  # stands for NUL and for all from here on; no word with it is cached
+
+prepare_flags()
+
+
+cdef inline const uint16_t* narrowed(Workspace work, Text view) except NULL:
+    """The text in units of 16 bits, none of them 0, with room to read four from any place."""
+    reserve(&work.arrays, 2 * (view.length + 4))
+    cdef out16 units = <uint16_t*>work.arrays.data
+    cdef Py_ssize_t i
+    cdef uint16_t unit
+    for i in range(view.length):
+        unit = min(character(view, i), <uint32_t>ODD)
+        units[i] = unit | -<uint16_t>(unit == 0)
+    return units
+
+
+cdef inline uint64_t key_of(const uint16_t* units, Py_ssize_t length) noexcept nogil:
+    """The units of a word of up to four, and for a longer one all ODD."""
+    cdef uint64_t key
+    memcpy(&key, units, 8)
+    return key << (-16 * length & 63) | (4 - <int64_t>length) >> 63
+
+
+cdef inline bint is_cacheable(uint64_t key) noexcept nogil:
+    return <uint64_t>ODD not in (key & 0xFFFF, key >> 16 & 0xFFFF, key >> 32 & 0xFFFF, key >> 48)
+
+
+cdef inline uint32_t slot_of(uint64_t key) noexcept nogil:
+    return (key ^ key >> 29) * 0x9E3779B97F4A7C15ULL >> (64 - TOKEN_BITS)
 
 
 cdef inline PyObject* fresh_word(
@@ -46,61 +76,43 @@ cdef inline PyObject* fresh_word(
     return word
 
 
-cdef inline uint64_t key_of(Text view, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
-    """Up to three 16-bit code units and their count, or four units; else UNCACHED."""
-    cdef const uint16_t* units = <const uint16_t*>view.data
-    cdef uint64_t packed = 0, size = end - start
-    cdef Py_ssize_t i
-    if end >= 4:
-        memcpy(&packed, units + end - 4, 8)
-    else:
-        for i in range(end):
-            packed = packed >> 16 | <uint64_t>units[i] << 48
-    if size < 4:
-        return packed >> (64 - 16 * size) << 16 | size
-    return packed if size == 4 and packed & 0xFFFC else UNCACHED
-
-
 cdef list word_list(
     Workspace work, object text, Text view, const int32_t* ends, Py_ssize_t count
 ):
     cdef list words = PyList_New(count)
-    cdef Py_ssize_t i, first = 0, start = 0, size
+    cdef PyObject** items = PySequence_Fast_ITEMS(words)
+    cdef const uint16_t* units = narrowed(work, view)
     cdef uint64_t[GROUP] keys
-    cdef uint64_t key
+    cdef uint32_t[GROUP] slots
+    cdef uint8_t[GROUP] missed
+    cdef int32_t[GROUP + 8] misses
+    cdef Py_ssize_t i, m, size, first = 0, start = 0
     cdef Token* token
     cdef Token* tokens = work.tokens
     cdef PyObject* word
-    if view.width != 2:
-        for i in range(count):
-            PyList_SET_ITEM(words, i, <object>substring(text, ends[i - 1] if i else 0, ends[i]))
-        return words
     while first < count:
         size = min(count - first, <Py_ssize_t>GROUP)
         for i in range(size):
-            keys[i] = key_of(view, start, ends[first + i])
-            start = ends[first + i]
-            prefetch(slot_of(tokens, keys[i]).word)
-        for i in range(first, first + size):
-            key = keys[i - first]
-            token = slot_of(tokens, key)
-            if token.key == key:
-                word = token.word
+            keys[i] = key_of(units + start, ends[first + i] - start)
+            slots[i], start = slot_of(keys[i]), ends[first + i]
+        # Every word takes what its slot holds, right or wrong, since a branch costs more.
+        for i in range(size):
+            token = &tokens[slots[i]]
+            items[first + i], missed[i] = token.word, token.key != keys[i]
+        for i in range(size):
+            Py_XINCREF(items[first + i])
+        for m in range(list_flags(missed, size, 0, misses)):
+            i = first + misses[m]
+            word = fresh_word(text, view, ends[i - 1] if i else 0, ends[i])
+            Py_XDECREF(items[i])
+            items[i], i = word, misses[m]
+            token = &tokens[slots[i]]
+            if is_cacheable(keys[i]):
                 Py_INCREF(<object>word)
-            else:
-                word = fresh_word(text, view, ends[i - 1] if i else 0, ends[i])
-                work.misses += 1
-                if (work.misses % ADMIT_ONE_IN == 0 or not token.key) and key != UNCACHED:
-                    Py_XDECREF(token.word)
-                    Py_INCREF(<object>word)
-                    token[0] = Token(key, word)
-            PyList_SET_ITEM(words, i, <object>word)
+                Py_XDECREF(token.word)
+                token[0] = Token(keys[i], word)
         first += size
     return words
-
-
-cdef inline Token* slot_of(Token* tokens, uint64_t key) noexcept nogil:
-    return &tokens[key * 0x9E3779B97F4A7C15ULL >> (64 - TOKEN_BITS)]
 
 
 cpdef list words_of(Engine engine, text):
@@ -119,7 +131,6 @@ cpdef list words_of(Engine engine, text):
 cdef Engine bundled = None
 
 
-@cython.binding(False)
 def segment(text):
     """segment(text)\n--\n
     The words of `text`, by the bundled model. They join to `text`, so whitespace is a token.
@@ -127,9 +138,9 @@ def segment(text):
     # Compiled, because a Python function around it would add a tenth to a short query.
     global bundled
     if bundled is None:
-        from fastcws import Segmenter
-        engine = Segmenter()._engine
-        with cython.critical_section(Segmenter):
+        from fastcws.model import load
+        engine = load(None, None).engine
+        with cython.critical_section(load):
             if bundled is None:
                 bundled = engine
     return words_of(bundled, text)
@@ -168,11 +179,11 @@ def tokenize(Engine engine not None, text, bint in_bytes):
     return with_offsets(words_of(engine, text), in_bytes)
 
 
-def cut_at(text, const uint8_t[::1] cuts):
+def cut_at(text, bytes cuts not None):
     """The words of `text`, given a flag for each gap."""
     cdef Py_ssize_t end, start = 0
     words = []
-    for end in range(1, cuts.shape[0]):
+    for end in range(1, len(cuts)):
         if cuts[end]:
             words.append(text[start:end])
             start = end

@@ -5,6 +5,7 @@
 
 import struct
 import tempfile
+import zlib
 from contextlib import suppress
 from functools import cache
 from itertools import accumulate
@@ -71,7 +72,7 @@ def model(data):
     for action, which, place, patch in edits:
         if action % 8 == 2:  # edit the header and the table of sections
             file[place % 800 : place % 800 + 1 + which % 4] = patch[: 1 + which % 4]
-    struct.pack_into("<I", file, 12, modelfile.zlib.crc32(file[modelfile.CHECKED_FROM :]))
+    struct.pack_into("<I", file, 12, zlib.crc32(file[modelfile.CHECKED_FROM :]))
     FILE.write_bytes(file)
     with suppress(fastcws.ModelFileError):
         segmenter = fastcws.Segmenter(FILE)

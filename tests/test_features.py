@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fastcws import _features
+from fastcws._bulk import count_ngrams, extract_rows
 from fastcws._ngrams import Ngrams
 from fastcws.vocabulary import Vocabulary
 
@@ -54,18 +55,20 @@ def test_features_equal_their_definition(largest_symbol):
     rng = np.random.default_rng(largest_symbol)
     table, entries, _ = random_table(rng, largest_symbol)
     kinds = [0, *rng.integers(0, 8, SYMBOLS - 1).tolist()]
-    c = [0, 0, *rng.integers(0, largest_symbol, 500).tolist(), *[0] * _features.EDGE_PADDING]
-    rows = np.zeros((len(c), _features.ALL_COLUMN_COUNT), np.uint32)
-    ngrams, span = Ngrams(table.memory, SYMBOLS), np.array([[2], [502]])
-    _features.extract_rows(ngrams, np.uint8(kinds), np.uint16(c), *span, rows)
-    assert rows[1:503].tolist() == [naive_rows(c, i, entries, kinds) for i in range(1, 503)]
+    ngrams = Ngrams(table.memory, SYMBOLS)
+    for length in *range(1, 70), 500:
+        c = [0, 0, *rng.integers(0, largest_symbol, length).tolist(), *[0] * _features.EDGE_PADDING]
+        rows = np.zeros((len(c), _features.ALL_COLUMN_COUNT), np.uint32)
+        extract_rows(ngrams, np.uint8(kinds), np.uint16(c), *np.array([[2], [length + 2]]), rows)
+        expected = [naive_rows(c, i, entries, kinds) for i in range(1, length + 3)]
+        assert (rows[1 : length + 3] / 16).tolist() == expected
 
 
 def test_counting_equals_a_counter():
     rng = np.random.default_rng(1)
     table, entries, slots = random_table(rng, 4)
     c, counts = rng.integers(0, 4, 400).tolist(), np.zeros(len(table.nodes), np.int32)
-    Ngrams(table.memory, SYMBOLS).count(np.uint16(c), counts)
+    count_ngrams(Ngrams(table.memory, SYMBOLS), np.uint16(c), counts)
     expected = Counter(tuple(c[i : i + n]) for n in range(2, 9) for i in range(len(c) - n + 1))
     assert [counts[slots[ngram]] for ngram in entries] == [expected[ngram] for ngram in entries]
 

@@ -6,6 +6,7 @@ from toy import toy_corpus
 
 import fastcws
 from fastcws import ModelFileError, Segmenter, modelfile
+from fastcws.model import BUNDLED_PATH
 
 TEXTS = ["".join(words) + "云栖竹径3.5" for words in toy_corpus(20, seed=5)]
 
@@ -60,6 +61,10 @@ def test_a_failed_save_leaves_the_old_file_alone(saved, monkeypatch):
 def test_a_bad_file_is_named_with_the_cause(saved, write, damage, message):
     with pytest.raises(ModelFileError, match=f"bad.model: .*{message}"):
         Segmenter(write("bad.model", damage(saved.read_bytes())))
+
+
+def test_the_bundled_file_passes_the_checks_that_loading_it_skips():
+    assert Segmenter(BUNDLED_PATH).segment_batch(TEXTS) == fastcws.segment_batch(TEXTS)
 
 
 def test_each_section_is_checked_behind_a_valid_checksum(saved, write):

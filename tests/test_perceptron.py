@@ -10,9 +10,9 @@ from toy import toy_corpus
 
 import fastcws
 from fastcws import _features, perceptron
+from fastcws._bulk import best_path, extract_rows
 from fastcws._decoder import GAP_CUT, GAP_FREE, GAP_JOIN
 from fastcws._perceptron import Perceptron
-from fastcws._viterbi import best_path
 
 MARGIN, STEPS = 300, np.int16([0, 250, 200, 170, 90])
 
@@ -66,7 +66,7 @@ def test_updates_and_the_lazy_average_equal_the_naive_ones(structured, planes):
         rows = rng.integers(0, 200, (len(cuts) + 1, 5), dtype=np.uint32)
         gold = np.uint8([GAP_CUT, *(GAP_CUT if cut else GAP_JOIN for cut in cuts)])
         rules = np.uint8([GAP_CUT, GAP_CUT, *[GAP_FREE] * (len(cuts) - 2), GAP_CUT])
-        learner.learn(rows, gold, rules, np.array([1]), np.array([len(cuts)]))
+        learner.learn(16 * rows, gold, rules, np.array([1]), np.array([len(cuts)]))
         naive_step(naive, naive_updates, rates, rows, cuts, structured)
         history.append(naive.copy())
         assert (weights == naive).all()
@@ -80,8 +80,8 @@ def decode_with(weights, segmenter, text):
     rows = np.zeros((len(text) + 3, model.array("perceptron.shape", "i")[0]), np.uint32)
     padded, span = np.pad(symbols, (1, _features.EDGE_PADDING)), np.array([[1], [len(text) + 1]])
     kinds = np.asarray(model.array("perceptron.kinds", "B"))
-    _features.extract_rows(model.ngrams, kinds, padded, *span, rows)
-    scores = np.rint(tag_scores(weights, rows[:-1])).astype(np.int32)
+    extract_rows(model.ngrams, kinds, padded, *span, rows)
+    scores = np.rint(tag_scores(weights, rows[:-1] // 16)).astype(np.int32)
     if segmenter.algorithm == "structured":
         return best_path(scores, gaps, 0)[1]
     scores[0, 0, :2] = scores[0, -1, ::2] = -(10**8)

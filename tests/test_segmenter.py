@@ -1,4 +1,5 @@
 import os
+import random
 import subprocess
 import sys
 from itertools import accumulate
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from toy import awkward_text, toy_corpus
 
 import fastcws
+from fastcws._engine import drop_workspaces
 
 SEGMENTER = fastcws.Segmenter()
 
@@ -64,6 +66,24 @@ def test_a_long_text_is_cut_like_its_sentences(toy_model):
     assert segmenter.segment("问题。他" * 5000) == ["问题。他"] * 5000
 
 
+def test_cached_words_are_never_mistaken_for_each_other():
+    rng, alike = random.Random(0), "a\0\uffff\U0001ffff中\U00014e2d"
+    for _ in range(300):
+        words = ["".join(rng.choices(alike[: rng.randint(1, 6)], k=rng.randint(1, 6))), "国"]
+        segmenter = fastcws.Segmenter(words=words, force_words=True, rules=False)
+        assert segmenter.segment("".join(words * 2)) == words * 2
+        assert segmenter.segment(words[0]) == words[:1]
+
+
+def test_a_word_is_released_by_its_lists_and_then_by_the_cache():
+    drop_workspaces()
+    word, fresh = fastcws.segment("图书馆")[0], "".join(["图书", "馆"])
+    assert fastcws.segment("图书馆，" * 500)[::2] == [word] * 500
+    assert sys.getrefcount(word) == sys.getrefcount(fresh) + 1
+    drop_workspaces()
+    assert sys.getrefcount(word) == sys.getrefcount(fresh)
+
+
 def test_search_adds_known_words_inside_long_ones():
     segmenter = fastcws.Segmenter(words=["中国科学院", "云栖竹径", "云栖"])
     found = segmenter.segment_for_search("中国科学院在云栖竹径")
@@ -110,7 +130,7 @@ def test_a_str_subclass_gives_plain_strings():
 def test_segmenting_imports_nothing_heavy():
     program = (
         "import sys, fastcws; fastcws.segment('你好');"
-        "print(*{'numpy', 'typing', 'pathlib', 're', 'json'} & set(sys.modules))"
+        "print(*{'numpy', 'typing', 'pathlib', 're', 'json', 'collections'} & set(sys.modules))"
     )
     path = {"PYTHONPATH": os.path.dirname(fastcws.__path__[0])}
     assert not subprocess.check_output(

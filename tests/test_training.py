@@ -64,7 +64,7 @@ def test_the_marks_are_not_carets_or_dollars(toy_model):
 
 def test_pruning_shrinks_the_model():
     rows = [
-        fastcws.train(toy_corpus(200), **options)._model.ngrams.last_row
+        fastcws.train(toy_corpus(200), **options)._model.ngrams.verify()
         for options in ({"prune": 0}, {}, {"max_rows": 5})
     ]
     assert rows[0] > rows[1] > rows[2]

@@ -3,8 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
+from fastcws._bulk import best_path, quick_path
 from fastcws._decoder import GAP_CUT, GAP_JOIN, GAP_LEAN
-from fastcws._viterbi import best_path
+from fastcws._features import EDGE_PADDING
 
 LEAN = 7
 
@@ -30,3 +31,18 @@ def test_viterbi_equals_brute_force(plane_count):
         assert tuple(cuts) in allowed
         assert score == naive_score(planes, gaps, cuts)
         assert score == max(naive_score(planes, gaps, path) for path in allowed)
+
+
+@pytest.mark.parametrize("dtype", [np.int16, np.int32])
+@pytest.mark.parametrize("pull", [0, 30, 3000])
+@pytest.mark.parametrize("lean", [LEAN, 10**6, -(10**6)])
+def test_guessing_whole_vectors_equals_viterbi(dtype, pull, lean):
+    """A `pull` towards B and E makes far characters depend on each other, so guesses fail."""
+    rng = np.random.default_rng(pull)
+    for length in *range(1, 70), 255, 256, 257, 1000:
+        scores = rng.integers(-20, 20, (length + EDGE_PADDING, 4)) * rng.choice([1, 25])
+        scores[:, 1:3] += pull * (rng.random((len(scores), 1)) < 0.8)
+        scores, gaps = scores.astype(dtype), rng.choice([0] * 9 + [1, 2, 3], len(scores) + 1)
+        gaps[[0, length]] = GAP_CUT
+        _, cuts = best_path(scores[None, :length], np.uint8(gaps), lean)
+        assert quick_path(scores, np.uint8(gaps), lean) == cuts

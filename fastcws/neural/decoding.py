@@ -9,8 +9,9 @@ import numpy as np
 from fastcws._beam import BeamDecoder
 from fastcws._trie import Trie
 from fastcws._vocabulary import Vocabulary, index_bigrams
+from fastcws.arrays import aligned_zeros
 from fastcws.neural.model import Model, add_backwards
-from fastcws.neural.network import aligned_matrix, build_network
+from fastcws.neural.network import build_network
 
 TABLED_WORDS = 12_000
 SLACK = 0.3  # how far a history may trail the best, for each place in the beam
@@ -39,7 +40,7 @@ def compile_decoder(
     tabled = vocabulary.describe_spans(
         inventory.spellings, starts[:tabled_words], ends[:tabled_words]
     )
-    table = aligned_matrix(len(tabled), shape.size + 4 * shape.hidden)
+    table = aligned_zeros((len(tabled), shape.size + 4 * shape.hidden), np.float32)
     for length in np.unique(tabled[:, 0]):
         rows = tabled[:, 0] == length
         *_, vectors = network.compose_words(tabled[rows])

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from fastcws._beam import WIDEST_BEAM
 from fastcws._trie import Trie
 from fastcws._vocabulary import GRADE_COUNT, LONGEST_CANDIDATE
+from fastcws.arrays import aligned_zeros
 from fastcws.examples import Sections
-from fastcws.neural.network import Shape, Weights, aligned_matrix
+from fastcws.neural.network import Shape, Weights
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -107,7 +108,7 @@ class Model:
         weights = {}
         for name, (rows, columns) in inventory.layout(shape).items():
             halves = read(name, np.uint16, rows * columns).view(np.float16)
-            weights[name] = aligned_matrix(rows, columns)
+            weights[name] = aligned_zeros((rows, columns), np.float32)
             weights[name][:] = halves.reshape(rows, columns)
             _require(bool(np.isfinite(weights[name]).all()), f"{name} is not finite")
         return cls(shape, beam, inventory, weights)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fastcws._gcnn import CONTEXT_WINDOW, Network
 from fastcws._vocabulary import GRADE_COUNT, LONGEST_COMPOSED, MARK_COUNT
+from fastcws.arrays import aligned_zeros
 
 Floats = NDArray[np.float32]
 Weights = dict[str, Floats]
@@ -94,13 +95,6 @@ class Shape:
         return layout
 
 
-def aligned_matrix(rows: int, columns: int) -> Floats:
-    """An empty matrix that starts on a cache line, so that no vector load straddles two."""
-    room = np.empty(rows * columns + 16, np.float32)
-    start = -room.ctypes.data % 64 // room.itemsize
-    return room[start : start + rows * columns].reshape(rows, columns)
-
-
 def build_network(shape: Shape, weights: Weights) -> Network:
     """Table, by position and character, every layer that is linear in the embeddings."""
     names = [f"gate_weights{length}" for length in shape.lengths]
@@ -110,6 +104,6 @@ def build_network(shape: Shape, weights: Weights) -> Network:
     for name in names:
         width = weights[name].shape[1]
         by_position = weights[name].reshape(-1, shape.size, width)
-        tables[name] = aligned_matrix(len(by_position) * len(embeddings), width)
+        tables[name] = aligned_zeros((len(by_position) * len(embeddings), width), np.float32)
         np.matmul(embeddings, by_position, out=tables[name].reshape(len(by_position), -1, width))
     return Network(shape, weights, tables)

@@ -13,6 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from fastcws._beam import WIDEST_BEAM
+from fastcws.arrays import aligned_zeros
 from fastcws.batches import thread_count
 from fastcws.examples import Examples, Report, Sections
 from fastcws.neural.checkpoint import Checkpoint
@@ -20,7 +21,7 @@ from fastcws.neural.corpus import Corpus, Indices
 from fastcws.neural.dropout import Dropout, DropoutRates
 from fastcws.neural.embeddings import embed_by_neighbours, load_embeddings
 from fastcws.neural.model import Model
-from fastcws.neural.network import Shape, Weights, aligned_matrix
+from fastcws.neural.network import Shape, Weights
 from fastcws.neural.objective import Lesson
 from fastcws.neural.optimizer import RULES, Optimizer, Rule
 
@@ -157,7 +158,7 @@ def _first_weights(
     shape: Shape, corpus: Corpus, base: Model | None, random: np.random.Generator
 ) -> Weights:
     layout = corpus.inventory.layout(shape)
-    weights = {name: aligned_matrix(*size) for name, size in layout.items()}
+    weights = {name: aligned_zeros(size, np.float32) for name, size in layout.items()}
     for name, matrix in weights.items():
         if name.endswith("_vectors") or "bias" in name or name.startswith("first_"):
             matrix[:] = 0
