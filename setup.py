@@ -20,10 +20,10 @@ else:
     compile_args = ["-O3", "-g0", "-fno-wrapv", *["-fno-plt"] * (sys.platform == "linux")]
 
 Path("build/cython").mkdir(parents=True, exist_ok=True)
-# Cython notices a change to a kernel's own .pxd only if the two are in one folder.
-for declarations in Path("fastcws").glob("_*.pxd"):
-    generated = Path(f"build/cython/src/{declarations.stem}.c")
-    if generated.exists() and generated.stat().st_mtime < declarations.stat().st_mtime:
+# Cython overlooks some changes to the .pxd files, since they are in another folder.
+declared = max(path.stat().st_mtime for path in Path("fastcws").glob("_*.pxd"))
+for generated in Path("build/cython/src").glob("*.c"):
+    if generated.stat().st_mtime < declared:
         generated.unlink()
 
 # One copy of Cython's typed memoryviews serves the kernels that use them. It takes milliseconds to

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint16_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t
 
 
 # What is known about a gap. Gap i lies before character i, so n characters have n + 1.
@@ -21,6 +21,7 @@ cdef enum:
 # after them.
 cdef enum:
     PADDING = 40
+    SEAM = 3  # EDGE symbols after each text, if a piece has several
 
 
 cdef struct Piece:
@@ -31,9 +32,12 @@ cdef struct Piece:
     void* scratch  # scratch_bytes(length) bytes, aligned to 64
     bint scored  # scratch is from a decode of the same symbols under other gaps
     bint needs_score  # otherwise a decoder may return any
+    const int32_t* seams  # the middle of each
+    Py_ssize_t seam_count
 
 
 cdef class Decoder:
     cdef readonly Py_ssize_t symbol_count
+    cdef bint takes_seams  # and cuts each text between them just as it would alone
     cdef size_t scratch_bytes(self, Py_ssize_t length) noexcept nogil
     cdef double decode(self, Piece* piece) noexcept nogil

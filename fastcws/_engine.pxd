@@ -1,7 +1,7 @@
 cimport cython
 from cpython.ref cimport PyObject
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from fastcws._buffer cimport Buffer
 from fastcws._decoder cimport Decoder, Piece
@@ -39,6 +39,7 @@ cdef inline Text text_of(object text, Py_ssize_t position) except *:
 cdef enum:
     TOKEN_BITS = 14
     CACHED_TOKENS = 1 << TOKEN_BITS
+    TOGETHER = 1024  # the most characters of short texts that are decoded at once
     TINY = 128  # a text up to this long is not worth releasing the GIL for
 
 
@@ -60,6 +61,7 @@ cdef class Workspace:
     cdef uint32_t* text
     cdef uint8_t* marks
     cdef Py_ssize_t match_count
+    cdef int32_t[TOGETHER >> 1] seams
 
     cdef Token* tokens
 
@@ -78,6 +80,14 @@ cdef class Engine:
     cdef readonly Dictionary dictionary
     cdef readonly bint force
 
+    cdef int make_room(self, Workspace work, Py_ssize_t length) except -1 nogil
+    cdef int read_at(self, Workspace work, Text text, Py_ssize_t start) except -1 nogil
     cdef int read(self, Workspace work, Text text) except -1 nogil
     cdef int cut(self, Workspace work, Text text) except -1 nogil
     cdef Py_ssize_t find_ends(self, Workspace work, Text text, bint final) except -1 nogil
+    cdef Py_ssize_t cut_together(
+        self, Workspace work, const Text* texts, Py_ssize_t count
+    ) except -1 nogil
+    cdef int find_all_ends(
+        self, Workspace work, const Text* texts, Py_ssize_t count, int64_t* totals
+    ) except -1 nogil

@@ -1,5 +1,5 @@
 from fastcws._engine import Engine
 
 def render(
-    engine: Engine, text: str, separator: bytes, final: bool, mid_line: bool
+    engine: Engine, text: str, separator: bytes, mid_line: bool
 ) -> tuple[bytes, int, bool]: ...

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     Path: TypeAlias = str | os.PathLike[str]
 
-BLOCK_BYTES = 1 << 17  # small enough to stay in cache, and to reuse the same memory
+BLOCK_BYTES = 1 << 18
 STANDARD_INPUT = "-"
 
 
@@ -40,7 +40,8 @@ def read_blocks(path: Path, encoding: str = "utf-8") -> Iterator[str]:
         "".encode(encoding)
     except LookupError:
         raise ValueError(f"unknown encoding: {encoding}") from None
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+    decoder = codecs.getincrementaldecoder(encoding)()
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
     at_start, data = True, b"?"
     with _open(path) as file:
         while data:
@@ -54,6 +55,8 @@ def read_blocks(path: Path, encoding: str = "utf-8") -> Iterator[str]:
                 ) from error
             except (EOFError, OSError, zlib.error) as error:
                 raise OSError(f"cannot read {name_of(path)}: {error}") from error
+            if "\r" in text or newlines.getstate()[1]:  # it is slow even with nothing to do
+                text = newlines.decode(text, final=not data)
             if text:
                 yield text.removeprefix("\ufeff") if at_start else text
                 at_start = False
@@ -77,8 +80,13 @@ def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
         yield last
 
 
-def write_atomically(path: Path, blocks: Iterable[bytes | bytearray]) -> None:
-    """Readers see the old file or the whole new one, and a failure leaves the old one."""
+def write_atomically(
+    path: Path, blocks: Iterable[bytes | bytearray], precious: bool = True
+) -> None:
+    """Readers see the old file or the whole new one, and a failure leaves the old one.
+
+    This waits for the disk if the new file is `precious` or takes an old one's place.
+    """
     if os.path.exists(path) and not os.path.isfile(path):  # a device or pipe must stay one
         with open(path, "wb") as stream:
             stream.writelines(blocks)
@@ -91,7 +99,8 @@ def write_atomically(path: Path, blocks: Iterable[bytes | bytearray]) -> None:
                 os.chmod(temporary, os.stat(target).st_mode)
             file.writelines(blocks)
             file.flush()
-            os.fsync(file.fileno())
+            if precious or os.path.exists(target):
+                os.fsync(file.fileno())
         os.replace(temporary, target)
     except OSError as error:
         if error.filename == temporary:

@@ -3,12 +3,12 @@
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.ref cimport Py_XDECREF
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uintptr_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uintptr_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
 from fastcws._buffer cimport release, reserve
-from fastcws._decoder cimport CUT, EDGE, PADDING, Decoder, Piece
+from fastcws._decoder cimport CUT, EDGE, PADDING, SEAM, Decoder, Piece
 from fastcws._dictionary cimport Dictionary, Match, find_matches
 from fastcws._matches cimport decode_with_matches
 from fastcws._scan cimport Scanner
@@ -98,11 +98,14 @@ cdef Py_ssize_t last_safe_cut(const Piece* piece) noexcept nogil:
     return limit
 
 
-cdef inline int append_ends(Workspace work, Py_ssize_t offset, Py_ssize_t length) except -1 nogil:
+cdef inline int append_ends(
+    Workspace work, Py_ssize_t start, Py_ssize_t length, Py_ssize_t offset
+) except -1 nogil:
+    """Append the cuts in a stretch of the window, which begins at `offset` in its text."""
     reserve(&work.end_memory, (work.end_count + length + 8) * sizeof(int32_t))
     work.ends = <int32_t*>work.end_memory.data
     cdef int32_t* ends = work.ends + work.end_count
-    work.end_count += list_flags(work.piece.cuts + 1, length, offset + 1, ends)
+    work.end_count += list_flags(work.piece.cuts + start + 1, length, offset + 1, ends)
     return 0
 
 
@@ -118,10 +121,9 @@ cdef class Engine:
         self.scanner, self.decoder = scanner, decoder
         self.dictionary, self.force = dictionary, force
 
-    cdef int read(self, Workspace work, Text text) except -1 nogil:
-        """Make `text` the workspace's window: its symbols, the rules' gaps and its matches."""
-        cdef size_t room = (text.length + 2 * PADDING + 15) & ~15
-        reserve(&work.arrays, 9 * room + 64 + self.decoder.scratch_bytes(text.length))
+    cdef int make_room(self, Workspace work, Py_ssize_t length) except -1 nogil:
+        cdef size_t room = (length + 2 * PADDING + 15) & ~15
+        reserve(&work.arrays, 9 * room + 64 + self.decoder.scratch_bytes(length))
         cdef Piece* piece = &work.piece
         work.text = <uint32_t*>work.arrays.data
         piece.symbols = <uint16_t*>(work.text + room) + PADDING
@@ -129,21 +131,26 @@ cdef class Engine:
         piece.cuts = piece.gaps + room
         work.marks = piece.cuts + room
         piece.scratch = <void*>(<uintptr_t>(work.marks + room + 63) & ~<uintptr_t>63)
-        piece.length, piece.scored = text.length, False
+        piece.scored, piece.seam_count = False, 0
         memset(piece.symbols - PADDING, EDGE, PADDING * sizeof(uint16_t))
-        memset(piece.symbols + text.length, EDGE, PADDING * sizeof(uint16_t))
+        return 0
+
+    cdef int read_at(self, Workspace work, Text text, Py_ssize_t start) except -1 nogil:
+        """End the window with `text`: its symbols, the rules' gaps and its matches."""
+        cdef uint16_t* symbols = work.piece.symbols + start
+        cdef uint8_t* gaps = work.piece.gaps + start
+        work.piece.length = start + text.length
+        memset(symbols + text.length, EDGE, PADDING * sizeof(uint16_t))
         widen(text, work.text)
-        cdef bint mixed = self.scanner.scan(work.text, text.length, piece.symbols, piece.gaps)
+        cdef bint mixed = self.scanner.scan(work.text, text.length, symbols, gaps)
         work.match_count = find_matches(
-            &self.dictionary.layer,
-            work.text,
-            text.length,
-            piece.gaps,
-            mixed,
-            self.force,
-            &work.matches,
+            &self.dictionary.layer, work.text, text.length, gaps, mixed, self.force, &work.matches
         )
         return 0
+
+    cdef int read(self, Workspace work, Text text) except -1 nogil:
+        self.make_room(work, text.length)
+        return self.read_at(work, text, 0)
 
     cdef int cut(self, Workspace work, Text text) except -1 nogil:
         """Read a text, and decode it in one piece."""
@@ -171,7 +178,7 @@ cdef class Engine:
         while text.length - done > size:
             self.cut(work, slice_of(text, done, done + size))
             settled = last_safe_cut(&work.piece)
-            append_ends(work, done, settled)
+            append_ends(work, 0, settled, done)
             done += settled
             size = WINDOW if settled else 2 * size
             windows += 1
@@ -180,9 +187,49 @@ cdef class Engine:
                     PyErr_CheckSignals()
         if final and done < text.length:
             self.cut(work, slice_of(text, done, text.length))
-            append_ends(work, done, text.length - done)
+            append_ends(work, 0, text.length - done, done)
             return text.length
         return done
+
+    cdef Py_ssize_t cut_together(
+        self, Workspace work, const Text* texts, Py_ssize_t count
+    ) except -1 nogil:
+        """Decode the first texts as one piece, SEAM apart, and return how many; perhaps none.
+
+        Short texts spend most of their time waiting for memory, and together they wait once.
+        """
+        if not self.decoder.takes_seams or self.dictionary.layer.below != NULL:
+            return 0
+        cdef Py_ssize_t taken = 0, start = 0
+        self.make_room(work, TOGETHER + SEAM)
+        while taken < count and start + texts[taken].length <= TOGETHER:
+            self.read_at(work, texts[taken], start)
+            if work.match_count:
+                break
+            start += texts[taken].length + SEAM
+            memset(work.piece.gaps + start - SEAM, CUT, SEAM + 1)
+            work.seams[taken], taken = start - 2, taken + 1
+        if taken:
+            memset(work.piece.symbols + start, EDGE, PADDING * sizeof(uint16_t))
+            work.piece.length, work.piece.seams, work.piece.seam_count = start, work.seams, taken
+            self.decoder.decode(&work.piece)
+        return taken
+
+    cdef int find_all_ends(
+        self, Workspace work, const Text* texts, Py_ssize_t count, int64_t* totals
+    ) except -1 nogil:
+        """`find_ends` for each text, noting `work.end_count` after it in `totals`."""
+        cdef Py_ssize_t i, start, taken, done = 0
+        while done < count:
+            start, taken = 0, self.cut_together(work, texts + done, count - done)
+            for i in range(done, done + taken):
+                append_ends(work, start, texts[i].length, 0)
+                start, totals[i] = start + texts[i].length + SEAM, work.end_count
+            if not taken:
+                self.find_ends(work, texts[done], True)
+                totals[done] = work.end_count
+            done += max(taken, 1)
+        return 0
 
     def constraints(self, text):
         """The symbols and gaps of a whole text, with user words settled."""

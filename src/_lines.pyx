@@ -1,8 +1,7 @@
 """Lines of text to lines of separated words in UTF-8, with no Python object for any word."""
 
-from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport int32_t, uint8_t, uint32_t
-from libc.string cimport memchr
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.string cimport memchr, memcpy, memset
 
 from fastcws._buffer cimport Buffer, release, reserve
 from fastcws._engine cimport (
@@ -21,9 +20,15 @@ cdef extern from "Python.h":
     bint is_space "Py_UNICODE_ISSPACE"(Py_UCS4 c) nogil
 
 
+cdef enum:
+    LINES = 256  # that go to the engine in one call
+
+
 cdef inline uint8_t* encode(uint32_t c, uint8_t* out) noexcept nogil:
+    """This may write four bytes, whatever the length."""
     if 0x800 <= c < 0x10000:
-        out[0], out[1], out[2] = 0xE0 | c >> 12, 0x80 | c >> 6 & 63, 0x80 | c & 63
+        c = 0x8080E0 | c >> 12 | c << 2 & 0x3F00 | (c & 63) << 16
+        memcpy(out, &c, 4)
         return out + 3
     if c < 0x80:
         out[0] = c
@@ -57,63 +62,93 @@ cdef struct Separator:
 
 
 cdef inline uint8_t* write_words(
-    Text line, Py_ssize_t length, const int32_t* ends, Separator separator, uint8_t* out
+    Text line, const uint8_t* cuts, Separator separator, uint8_t* out
 ) noexcept nogil:
     """Write each word but whitespace, and a separator after it."""
     cdef Py_ssize_t i, k
     cdef uint32_t c
-    cdef bint last, first = True
-    for i in range(length):
+    for i in range(line.length):
         c = character(line, i)
-        last = ends[0] == i + 1
-        ends += last
-        if c <= 0x3000 and first and last and is_space(c):
+        if c <= 0x3000 and is_space(c) and cuts[i] and cuts[i + 1]:
             continue
         out = encode(c, out)
         # Always written, and kept only after a word: word lengths defeat branch prediction.
         for k in range(separator.size):
             out[k] = separator.data[k]
-        out += separator.size * last
-        first = last
+        out += separator.size * cuts[i + 1]
     return out
 
 
-def render(Engine engine not None, text, bytes separator not None, bint final, bint mid_line):
+cdef struct Output:
+    Buffer memory
+    Py_ssize_t size
+    Separator separator
+    bint mid_line  # the last line has words, and is still open
+
+
+cdef int write_line(
+    Output* output, Text line, const int32_t* ends, Py_ssize_t count, Buffer* scratch
+) except -1 nogil:
+    """Add the words of `line` that `ends` cover, and leave room for a line end."""
+    cdef Py_ssize_t k, length = ends[count - 1] if count else 0
+    cdef Separator between = output.separator
+    reserve(&output.memory, output.size + (length + 2) * (4 + between.size))
+    reserve(scratch, length + 1)
+    cdef uint8_t* cuts = <uint8_t*>memset(scratch.data, 0, length + 1)
+    cuts[0] = 1
+    for k in range(count):
+        cuts[ends[k]] = 1
+    cdef uint8_t* out = <uint8_t*>output.memory.data + output.size
+    if output.mid_line:
+        out = <uint8_t*>memcpy(out, between.data, between.size) + between.size
+    cdef const uint8_t* words = out
+    cdef uint8_t byte = between.data[0]
+    if line.width == 2 and between.size == 1:  # the usual case, as constants
+        out = write_words(Text(line.data, 2, length), cuts, Separator(&byte, 1), out)
+    else:
+        out = write_words(slice_of(line, 0, length), cuts, between, out)
+    output.mid_line |= out != words
+    output.size = out - between.size * output.mid_line - <uint8_t*>output.memory.data
+    return 0
+
+
+cdef Py_ssize_t write_whole_lines(
+    Engine engine, Workspace work, Text text, Output* output
+) except -1 nogil:
+    """Add each line that is ended, and return where the rest begins."""
+    cdef Text[LINES] lines
+    cdef int64_t[LINES + 1] totals
+    cdef Py_ssize_t i, end, start = 0, count = LINES
+    while count == LINES:
+        count = totals[0] = work.end_count = 0
+        while count < LINES and (end := line_end(text, start)) < text.length:
+            lines[count], count, start = slice_of(text, start, end), count + 1, end + 1
+        engine.find_all_ends(work, lines, count, &totals[1])
+        for i in range(count):
+            end = totals[i + 1] - totals[i]
+            write_line(output, lines[i], work.ends + totals[i], end, &work.arrays)
+            (<uint8_t*>output.memory.data)[output.size] = c'\n'
+            output.size, output.mid_line = output.size + 1, False
+    return start
+
+
+def render(Engine engine not None, text, bytes separator not None, bint mid_line):
     """Return (output, characters used, whether the last line has words and is still open).
 
-    Unless `final`, the last line may go on. `mid_line` is the previous call's third result.
+    A line without an end may go on. `mid_line` is the previous call's third result.
     """
-    cdef Text line, view = text_of(text, -1)
+    cdef Text rest, view = text_of(text, -1)
     cdef Workspace work = borrow()
-    cdef Buffer output = Buffer(NULL, 0)
-    cdef Separator between = Separator(separator, len(separator))
-    cdef Py_ssize_t start = 0, end, used, size = 0, k
-    cdef uint8_t* out
-    cdef uint8_t* words
+    cdef Output output = Output(Buffer(NULL, 0), 0, Separator(separator, len(separator)), mid_line)
+    cdef Py_ssize_t used
     try:
         with nogil:
-            while start < view.length:
-                end = line_end(view, start)
-                line, work.end_count = slice_of(view, start, end), 0
-                used = engine.find_ends(work, line, final or end < view.length)
-                reserve(&output, size + (used + 2) * (4 + between.size))
-                out = <uint8_t*>output.data + size
-                for k in range(between.size):
-                    out[k] = between.data[k]
-                words = out + between.size * mid_line
-                if line.width == 2 and between.size == 1:  # the usual case, as constants
-                    line = Text(line.data, 2, line.length)
-                    out = write_words(line, used, work.ends, Separator(between.data, 1), words)
-                else:
-                    out = write_words(line, used, work.ends, between, words)
-                mid_line |= out != words
-                size = out - between.size * mid_line - <uint8_t*>output.data
-                start += used
-                if end == view.length:
-                    break
-                (<uint8_t*>output.data)[size] = c'\n'
-                size, start, mid_line = size + 1, start + 1, False
+            reserve(&output.memory, 3 * view.length)
+            used = write_whole_lines(engine, work, view, &output)
+            rest, work.end_count = slice_of(view, used, view.length), 0
+            used += engine.find_ends(work, rest, False)
+            write_line(&output, rest, work.ends, work.end_count, &work.arrays)
         give_back(work)
-        return PyBytes_FromStringAndSize(<char*>output.data, size), start, mid_line
+        return (<char*>output.memory.data)[:output.size], used, output.mid_line
     finally:
-        release(&output)
+        release(&output.memory)

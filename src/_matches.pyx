@@ -154,7 +154,7 @@ cdef Py_ssize_t best_cut_inside(Decoder decoder, Piece* piece, const Match* word
     cdef uint8_t[LONGEST_WORD + 2 * CONTEXT + 1 + PADDING] gaps, cuts
     cdef Py_ssize_t i, best = 0, first = max(0, word.start - CONTEXT)
     cdef Py_ssize_t length = min(piece.length, word.end + CONTEXT) - first
-    cdef Piece trial = Piece(length, NULL, &gaps[0], &cuts[0], piece.scratch, False, True)
+    cdef Piece trial = Piece(length, NULL, &gaps[0], &cuts[0], piece.scratch, False, True, NULL, 0)
     cdef double score, top = 0
     trial.symbols = &symbols[<int>PADDING]
     memset(symbols, EDGE, sizeof(symbols))

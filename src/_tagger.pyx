@@ -80,20 +80,23 @@ cdef class Tagger(Decoder):
         self.table = Table(ngrams.roots, ngrams.nodes, kind_of, columns, <size_t>self.weights)
         self.crossed_weights = self.weights + size // 2 if planes == 2 else NULL
         self.bias = make_bias(<long long>margin * LEAN_PERCENT // 100)
-        self.structured = structured
+        self.structured, self.takes_seams = structured, planes == 1
 
     cdef size_t scratch_bytes(self, Py_ssize_t length) noexcept nogil:
         return 16 * sums_room(length) + extract_bytes(&self.table, length + 2)
 
     cdef double decode(self, Piece* piece) noexcept nogil:
         # Anchors run from the begin mark to the end mark, so character 0 has the third sum.
-        cdef Py_ssize_t length = piece.length, anchors = length + 2
+        cdef Py_ssize_t seam, column, length = piece.length, anchors = length + 2
         cdef int columns = self.table.columns
         cdef int16_t* sums = <int16_t*>piece.scratch
         cdef int16_t* crossed = sums + 4 * sums_room(length)
         cdef uint32_t* rows = <uint32_t*>(crossed + 4 * sums_room(length))
         if not piece.scored:
             extract(&self.table, piece.symbols - 1, anchors, rows)
+            for seam in range(piece.seam_count):  # an anchor that a text alone would not see
+                for column in range(columns):
+                    rows[column * column_stride(anchors) + piece.seams[seam] + 1] = 0
             add_up(self.weights, rows, columns, anchors, sums)
             if self.crossed_weights != NULL:
                 add_up(self.crossed_weights, rows, columns, anchors, crossed)

@@ -221,13 +221,10 @@ cdef class Batch:
 
     def run(self):
         cdef Workspace work = borrow()
-        cdef Py_ssize_t i
         self.counts = bytearray(8 * (self.stop - self.first))
         cdef int64_t* counts = <int64_t*><char*>self.counts
         with nogil:
-            for i in range(self.stop - self.first):
-                self.engine.find_ends(work, (<Text*>self.views.data)[i], True)
-                counts[i] = work.end_count
+            self.engine.find_all_ends(work, <Text*>self.views.data, self.stop - self.first, counts)
         self.ends = PyBytes_FromStringAndSize(<char*>work.ends, 4 * work.end_count)
         give_back(work)
         return self

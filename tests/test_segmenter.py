@@ -58,6 +58,19 @@ def test_a_batch_of_many_chunks(threads):
     assert ends.tolist() == [end for words in expected for end in accumulate(map(len, words))]
 
 
+@pytest.mark.parametrize(
+    "options", [{}, {"crossed": True}, {"templates": "source"}, {"algorithm": "unstructured"}]
+)
+def test_texts_in_a_batch_do_not_sway_each_other(options):
+    """Nonsense has close calls. A word of letters and Han takes a text out of its group."""
+    rng, corpus = random.Random(0), [*toy_corpus(100), ["卡拉OK", "好"]]
+    segmenter = fastcws.train(corpus, prune=0, **options)
+    parts = [*"".join(map("".join, corpus[:9])), " ", "1", "卡拉OK"]
+    lengths = rng.choices([0, 1, 2, 3, 5, 9, 50, 1021, 1025], [*[30] * 7, 1, 1], k=3000)
+    texts = ["".join(rng.choices(parts, k=length)) for length in lengths] + [""] * 999
+    assert segmenter.segment_batch(texts) == [segmenter.segment(text) for text in texts]
+
+
 def test_a_long_text_is_cut_like_its_sentences(toy_model):
     corpus = toy_corpus(3000)
     words = [word for sentence in corpus for word in sentence]

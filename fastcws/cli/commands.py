@@ -43,7 +43,7 @@ TRAINING_OPTIONS: dict[str, dict[str, tuple[type, str]]] = {
 
 def write(path: str | None, blocks: Iterable[bytes]) -> None:
     if path is not None and path != "-":
-        write_atomically(path, blocks)
+        write_atomically(path, blocks, precious=False)
         return
     for block in blocks:
         sys.stdout.buffer.write(block)

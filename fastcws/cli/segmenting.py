@@ -41,7 +41,7 @@ def plain_lines(
                 yield pending + block[:whole], mid_line
                 pending, mid_line = "", False
             pending += block[whole:]
-            output, used, mid_line = render(engine, pending, delimiter, False, mid_line)
+            output, used, mid_line = render(engine, pending, delimiter, mid_line)
             pending = pending[used:]
             if len(pending) > LONGEST_RUN:
                 raise LineError(f"a run of over {LONGEST_RUN:,} characters has no place to cut")
@@ -53,7 +53,7 @@ def plain_lines(
     def finish(task: bytes | tuple[str, bool]) -> bytes:
         if isinstance(task, bytes):
             return task
-        return render(engine, task[0], delimiter, True, task[1])[0]
+        return render(engine, task[0], delimiter, task[1])[0]
 
     return map_in_order(finish, tasks(), threads)
 
@@ -148,4 +148,6 @@ def run(options: Namespace) -> None:
             except LineError as error:
                 raise ValueError(f"{name_of(path)}: {error}") from None
 
+    # Once it has freed a big block, glibc keeps memory instead of returning it after each of ours.
+    bytes(1 << 22)
     write(options.output, outputs())
