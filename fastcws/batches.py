@@ -46,15 +46,28 @@ def map_in_order(
     from collections import deque
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(threads)
-    running: deque[Future[Result]] = deque()
+    running: deque[tuple[Future[Result], Item]] = deque()
+    early: dict[Future[Result], Result] = {}
+
+    def next_result() -> Result:
+        """Rather than wait for it, this thread takes back items that no other has begun."""
+        wanted = running[0][0]
+        for future, item in running:
+            if wanted.done():
+                break
+            if future not in early and future.cancel():
+                early[future] = function(item)
+        running.popleft()
+        return early.pop(wanted) if wanted in early else wanted.result()
+
+    pool = ThreadPoolExecutor(threads - 1)
     try:
         for item in chain(head, items):
-            running.append(pool.submit(function, item))
+            running.append((pool.submit(function, item), item))
             if len(running) > 4 * threads:
-                yield running.popleft().result()
+                yield next_result()
         while running:
-            yield running.popleft().result()
+            yield next_result()
     finally:
         pool.shutdown(cancel_futures=True)
 
