@@ -62,7 +62,7 @@ cdef inline bint is_cacheable(uint64_t key) noexcept nogil:
 
 
 cdef inline uint32_t slot_of(uint64_t key) noexcept nogil:
-    return (key ^ key >> 29) * 0x9E3779B97F4A7C15ULL >> (64 - TOKEN_BITS)
+    return key * 0x9E3779B97F4A7C15ULL >> (64 - TOKEN_BITS)
 
 
 cdef inline PyObject* fresh_word(
@@ -72,7 +72,12 @@ cdef inline PyObject* fresh_word(
     if view.width != 2 or units[0] < 256:
         return substring(text, start, end)
     cdef PyObject* word = new_string(end - start, 0xFFFF)
-    memcpy(PyUnicode_DATA(<object>word), units, 2 * (end - start))
+    cdef uint16_t* copy = <uint16_t*>PyUnicode_DATA(<object>word)
+    cdef Py_ssize_t length = end - start
+    if length <= 3:  # without a call or a branch on the length
+        copy[0], copy[length >> 1], copy[length - 1] = units[0], units[length >> 1], units[length - 1]
+    else:
+        memcpy(copy, units, 2 * length)
     return word
 
 
