@@ -39,6 +39,7 @@ cdef inline Text text_of(object text, Py_ssize_t position) except *:
 cdef enum:
     TOKEN_BITS = 14
     CACHED_TOKENS = 1 << TOKEN_BITS
+    RETIRED_TOKENS = 4096
     TOGETHER = 1024  # the most characters of short texts that are decoded at once
     TINY = 128  # a text up to this long is not worth releasing the GIL for
 
@@ -64,11 +65,14 @@ cdef class Workspace:
     cdef int32_t[TOGETHER >> 1] seams
 
     cdef Token* tokens
+    cdef (PyObject*)[RETIRED_TOKENS] retired
+    cdef Py_ssize_t retired_count
 
     cdef Workspace next
     cdef int depth
 
 
+cdef void free_retired(Workspace work) noexcept
 cdef Workspace borrow()
 cdef int give_back(Workspace work) except -1
 

@@ -5,7 +5,7 @@
 # choices after it. So all are guessed from those few, and then the guesses are checked.
 
 from libc.stdint cimport int16_t, int64_t, uint8_t
-from libc.string cimport memset
+from libc.string cimport memchr, memcmp, memset
 
 from fastcws._decoder cimport CUT, JOIN, LEAN
 from fastcws._simd cimport VECTOR, out8, planes_avx2, whole_vectors
@@ -20,6 +20,7 @@ cdef enum:
     E_OVER_S = ROW
     S_OVER_B = 2 * ROW  # with the bias of the gap that follows
     LEAD = 3 * ROW
+    CHECK = 4 * ROW
 
 
 cdef inline score_t next_lead(const score_t* character, score_t lead) noexcept nogil:
@@ -47,7 +48,7 @@ cdef inline bint choose(score_t* d, Py_ssize_t count, out8 choices) noexcept nog
     one that follows reverse that? Return whether each guess follows from the one before.
     """
     cdef score_t* leads = d + LEAD
-    cdef score_t lead, if_joined, if_cut, wrong = 0, place = 0
+    cdef score_t lead, if_joined, if_cut
     cdef Py_ssize_t i, k
     for i in range(whole_vectors(count)):
         lead = 0
@@ -58,24 +59,22 @@ cdef inline bint choose(score_t* d, Py_ssize_t count, out8 choices) noexcept nog
         if_joined = -<score_t>(leads[i] > d[M_OVER_B + i])
         if_cut = -<score_t>(leads[i] > d[E_OVER_S + i])
         choices[i] = if_joined & 3 ^ if_cut & 2
-        wrong |= (next_lead(d + i, leads[i]) ^ leads[i + 1]) & -<score_t>(place < <score_t>count)
-        place += 1
-    return not wrong
+        d[CHECK + i] = next_lead(d + i, leads[i])
+    return not memcmp(d + CHECK, leads + 1, count * sizeof(score_t))
 
 
 cdef inline bint trace_back(uint8_t* cuts, Py_ssize_t length) noexcept nogil:
     """Turn choices into cuts. Return whether each depended on fewer than REACH later ones."""
     cdef Py_ssize_t i, k
-    cdef uint8_t cut, depends, unsettled = 0
+    cdef uint8_t cut, depends
     memset(cuts + length, 1, VECTOR + REACH)
     for i in range(whole_vectors(length)):
         cut, depends = 0, 1
         for k in range(REACH):
             cut ^= depends & cuts[i + k]
             depends &= cuts[i + k] >> 1
-        cuts[i] = cut
-        unsettled |= depends
-    return not unsettled
+        cuts[i] = cut | -depends
+    return memchr(cuts, 255, length) == NULL
 
 
 cdef inline bint guess_path(
@@ -87,7 +86,7 @@ cdef inline bint guess_path(
     bint avx2,
 ) noexcept nogil:
     """Write the best path's cuts, or return False."""
-    cdef score_t[4 * ROW] memory
+    cdef score_t[5 * ROW] memory
     cdef score_t* d = &memory[<int>VECTOR]
     cdef score_t sure = 1 << (8 * sizeof(score_t) - 2)  # a lead that no scores outweigh
     cdef score_t lead = sure, bias = max(<int64_t>-sure, min(lean, <int64_t>sure))

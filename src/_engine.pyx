@@ -36,6 +36,7 @@ cdef class Workspace:
     def __dealloc__(self):
         cdef Py_ssize_t i
         release_buffers(self)
+        free_retired(self)
         for i in range(CACHED_TOKENS if self.tokens != NULL else 0):
             Py_XDECREF(self.tokens[i].word)
         free(self.tokens)
@@ -45,6 +46,12 @@ cdef void release_buffers(Workspace work) noexcept:
     release(&work.arrays)
     release(&work.matches)
     release(&work.end_memory)
+
+
+cdef void free_retired(Workspace work) noexcept:
+    while work.retired_count:
+        work.retired_count -= 1
+        Py_XDECREF(work.retired[work.retired_count])
 
 
 # The head of a stack of idle workspaces. A critical section is the GIL where there is one, so

@@ -3,7 +3,7 @@
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.list cimport PyList_New
-from cpython.ref cimport Py_INCREF, Py_XDECREF, Py_XINCREF, PyObject
+from cpython.ref cimport Py_XDECREF, Py_XINCREF, PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
 from cpython.unicode cimport PyUnicode_DATA
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
@@ -11,6 +11,7 @@ from libc.string cimport memcpy
 
 from fastcws._buffer cimport Buffer, release, reserve
 from fastcws._engine cimport (
+    RETIRED_TOKENS,
     TINY,
     TOKEN_BITS,
     Engine,
@@ -19,6 +20,7 @@ from fastcws._engine cimport (
     Workspace,
     borrow,
     character,
+    free_retired,
     give_back,
     text_of,
 )
@@ -75,10 +77,21 @@ cdef inline PyObject* fresh_word(
     cdef uint16_t* copy = <uint16_t*>PyUnicode_DATA(<object>word)
     cdef Py_ssize_t length = end - start
     if length <= 3:  # without a call or a branch on the length
-        copy[0], copy[length >> 1], copy[length - 1] = units[0], units[length >> 1], units[length - 1]
+        copy[0], copy[length - 1] = units[0], units[length - 1]
+        copy[length >> 1] = units[length >> 1]
     else:
         memcpy(copy, units, 2 * length)
     return word
+
+
+cdef inline void replace(Workspace work, Token* token, uint64_t key, PyObject* word) noexcept:
+    """Old words are freed in bulk: one by one, they leave holes that slow Python's allocator."""
+    if work.retired_count == RETIRED_TOKENS:
+        free_retired(work)
+    work.retired[work.retired_count] = token.word
+    work.retired_count += 1
+    Py_XINCREF(word)
+    token[0] = Token(key, word)
 
 
 cdef list word_list(
@@ -92,6 +105,7 @@ cdef list word_list(
     cdef uint8_t[GROUP] missed
     cdef int32_t[GROUP + 8] misses
     cdef Py_ssize_t i, m, size, first = 0, start = 0
+    cdef uint64_t key
     cdef Token* token
     cdef Token* tokens = work.tokens
     cdef PyObject* word
@@ -107,15 +121,16 @@ cdef list word_list(
         for i in range(size):
             Py_XINCREF(items[first + i])
         for m in range(list_flags(missed, size, 0, misses)):
-            i = first + misses[m]
-            word = fresh_word(text, view, ends[i - 1] if i else 0, ends[i])
+            i, key, token = first + misses[m], keys[misses[m]], &tokens[slots[misses[m]]]
+            if token.key == key:  # since earlier in this group
+                word = token.word
+                Py_XINCREF(word)
+            else:
+                word = fresh_word(text, view, ends[i - 1] if i else 0, ends[i])
+                if is_cacheable(key):
+                    replace(work, token, key, word)
             Py_XDECREF(items[i])
-            items[i], i = word, misses[m]
-            token = &tokens[slots[i]]
-            if is_cacheable(keys[i]):
-                Py_INCREF(<object>word)
-                Py_XDECREF(token.word)
-                token[0] = Token(keys[i], word)
+            items[i] = word
         first += size
     return words
 
