@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcws._decoder import SYMBOL_EDGE, SYMBOL_UNKNOWN_HAN, SYMBOL_UNKNOWN_OTHER
+from fastcws._decoder import SYMBOL_EDGE, SYMBOL_LETTER, SYMBOL_UNKNOWN_HAN, SYMBOL_UNKNOWN_OTHER
 from fastcws._ngrams import LONGEST
 from fastcws.alphabet import spell
 from fastcws.vocabulary import Vocabulary
@@ -45,6 +45,9 @@ def add_words(
     unspelt = np.isin(
         symbols, (SYMBOL_EDGE, SYMBOL_UNKNOWN_HAN, SYMBOL_UNKNOWN_OTHER), kind="table"
     )
+    # Letters all look alike, so three in a row say nothing, and slow down English.
+    letters = symbols == SYMBOL_LETTER
+    unspelt[2:] |= letters[2:] & letters[1:-1] & letters[:-2]
     before = np.concatenate(([0], np.cumsum(unspelt, dtype=np.int32)), dtype=np.int32)
     usable &= before[starts] == before[ends]
     return vocabulary.add_spans(symbols, starts[usable], ends[usable]), usable

@@ -20,7 +20,14 @@ import fastcws
 from fastcws.files import read_lines
 
 SEED = 0
-OPTIONS = {"epochs": 5, "margin": 30, "crossing_cost": 3.5, "prune": 0, "max_rows": 100_000}
+OPTIONS = {
+    "epochs": 5,
+    "margin": 30,
+    "crossing_cost": 3.5,
+    "min_count": 3,
+    "prune": 0,
+    "max_rows": 70_000,
+}
 
 
 def sentences(paths: list[Path]) -> Iterator[list[str]]:
