@@ -1,6 +1,6 @@
 from typing import final
 
-from typing_extensions import Self
+from typing_extensions import Self, disjoint_base
 
 from fastcws._engine import Engine
 
@@ -8,6 +8,11 @@ def segment(text: str) -> list[str]: ...
 def words_of(engine: Engine, text: str) -> list[str]: ...
 def tokenize(engine: Engine, text: str, in_bytes: bool) -> list[tuple[str, int, int]]: ...
 def cut_at(text: str, cuts: bytes) -> list[str]: ...
+
+@disjoint_base
+class HasEngine:
+    _engine: Engine
+    def segment(self, text: str) -> list[str]: ...
 
 @final
 class Batch:

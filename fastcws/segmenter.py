@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fastcws.userwords import Words
 
 
-class Segmenter:
+class Segmenter(_words.HasEngine):
     """Cuts text into words. It never changes once built, so threads can share it.
 
     model: a model file; by default the bundled one.
@@ -32,7 +32,7 @@ class Segmenter:
     The last three default to what the model file says.
     """
 
-    __slots__ = ("__weakref__", "_engine", "_model", "_rules")
+    __slots__ = ("__weakref__", "_model", "_rules")
 
     def __init__(
         self,
@@ -83,10 +83,6 @@ class Segmenter:
         derived._model, derived._rules = self._model, self._rules
         derived._engine = Engine(engine.scanner, engine.decoder, layers, engine.force)
         return derived
-
-    def segment(self, text: str) -> list[str]:
-        """The words of `text`. They join to `text`, so whitespace is a token."""
-        return _words.words_of(self._engine, text)
 
     def segment_for_search(self, text: str) -> list[str]:
         """The words of `text`, each preceded by the shorter known words inside it."""

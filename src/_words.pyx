@@ -148,6 +148,20 @@ cpdef list words_of(Engine engine, text):
     return words
 
 
+cdef class HasEngine:
+    """The compiled part of Segmenter: a Python method would add a sixth to a short query."""
+
+    cdef public Engine _engine
+
+    def segment(self, text):
+        """segment($self, /, text)\n--\n
+        The words of `text`. They join to `text`, so whitespace is a token.
+        """
+        if self._engine is None:
+            raise ValueError("the segmenter was not initialised")
+        return words_of(self._engine, text)
+
+
 cdef Engine bundled = None
 
 
@@ -155,7 +169,6 @@ def segment(text):
     """segment(text)\n--\n
     The words of `text`, by the bundled model. They join to `text`, so whitespace is a token.
     """
-    # Compiled, because a Python function around it would add a tenth to a short query.
     global bundled
     if bundled is None:
         from fastcws.model import load
