@@ -8,6 +8,7 @@ from pydoc_data.topics import topics
 import pytest
 from opencc import OpenCC
 
+from fastcws._engine import drop_workspaces
 from fastcws._tagger import CPU_VARIANT
 from fastcws.files import read_text
 
@@ -65,11 +66,14 @@ def lines(pieces):
 
 @pytest.fixture
 def measure(benchmark):
-    """Time `function`. The first name that is measured in a group is the group's baseline."""
+    """Time `function`. The first name that is measured in a group is the group's baseline.
 
-    def measure(group, name, function, texts=(), rounds=7):
+    Each round starts with no cached words, so that the rounds before it do not flatter it.
+    """
+
+    def measure(group, name, function, texts=(), rounds=7, setup=drop_workspaces):
         benchmark.group = group
-        result = benchmark.pedantic(function, rounds=rounds)
+        result = benchmark.pedantic(function, setup=setup, rounds=rounds)
         if benchmark.stats:
             RESULTS[group][name] = (
                 benchmark.stats["min"],

@@ -10,6 +10,7 @@ import pytest
 import rjieba
 from accuracy import JIEBA_DICTIONARY, Data, six_scores
 from peers import PEERS
+from portable import Portable
 
 import fastcws
 import fastcws.jieba
@@ -94,6 +95,16 @@ CASES = [
 def test_calls(measure, pieces, group, size, script, name):
     texts, function = pieces(size, script), GROUPS[group][name]()
     measure(f"{group}: {size} characters, {script}", name, lambda: function(texts), texts, rounds=5)
+
+
+@pytest.mark.parametrize("name", ["segment", "offsets_batch"])
+@pytest.mark.parametrize("size", [8, 50, 1000])
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_the_portable_path(measure, pieces, script, size, name):
+    group, texts = f"words: {size} characters, {script}", pieces(size, script)
+    with Portable(texts) as process:
+        run = partial(process.run, name)
+        measure(group, f"{name}, portable", run, texts, rounds=5, setup=process.reset)
 
 
 @pytest.mark.parametrize("name", ["none", "10,000 terms"])

@@ -27,7 +27,10 @@ trainer.train().save(sys.argv[2] + ".bin")
 
 
 @pytest.fixture
-def run(measure, benchmark):
+def run(measure, benchmark, tmp_path):
+    def remove_output():
+        (tmp_path / "out").unlink(missing_ok=True)
+
     def run(group, name, program, *arguments, rounds=3):
         command = [sys.executable, "-c", PEAK_AT_EXIT + program, *map(str, arguments)]
 
@@ -35,7 +38,7 @@ def run(measure, benchmark):
             done = subprocess.run(command, check=True, capture_output=True)
             benchmark.extra_info["peak_mb"] = round(int(done.stderr.split()[-1]) / 1024)
 
-        measure(group, name, process, rounds=rounds)
+        measure(group, name, process, rounds=rounds, setup=remove_output)
 
     return run
 

@@ -24,7 +24,7 @@ from fastcws._engine cimport (
     give_back,
     text_of,
 )
-from fastcws._simd cimport list_flags, out16, prepare_flags
+from fastcws._simd cimport list_flags, out16, prefetch, prepare_flags
 
 
 cdef extern from "Python.h":
@@ -84,14 +84,15 @@ cdef inline PyObject* fresh_word(
     return word
 
 
-cdef inline void replace(Workspace work, Token* token, uint64_t key, PyObject* word) noexcept:
-    """Old words are freed in bulk: one by one, they leave holes that slow Python's allocator."""
+cdef inline void retire(Workspace work, PyObject* word, Py_ssize_t list_length) noexcept:
+    """Freed one by one, a long list's worth of words would leave holes that slow the allocator."""
+    if list_length < 32:
+        Py_XDECREF(word)
+        return
     if work.retired_count == RETIRED_TOKENS:
         free_retired(work)
-    work.retired[work.retired_count] = token.word
+    work.retired[work.retired_count] = word
     work.retired_count += 1
-    Py_XINCREF(word)
-    token[0] = Token(key, word)
 
 
 cdef list word_list(
@@ -128,7 +129,9 @@ cdef list word_list(
             else:
                 word = fresh_word(text, view, ends[i - 1] if i else 0, ends[i])
                 if is_cacheable(key):
-                    replace(work, token, key, word)
+                    retire(work, token.word, count)
+                    Py_XINCREF(word)
+                    token[0] = Token(key, word)
             Py_XDECREF(items[i])
             items[i] = word
         first += size
@@ -137,6 +140,7 @@ cdef list word_list(
 
 cpdef list words_of(Engine engine, text):
     cdef Text view = text_of(text, -1)
+    prefetch(view.data)  # for a short text, this wait is a good part of the call
     cdef Workspace work = borrow()
     if view.length <= TINY:
         engine.find_ends(work, view, True)

@@ -45,6 +45,8 @@ def write(path: str | None, blocks: Iterable[bytes]) -> None:
     if path is not None and path != "-":
         write_atomically(path, blocks, precious=False)
         return
+    if sys.stdout is None:
+        raise OSError("standard output is closed")
     for block in blocks:
         sys.stdout.buffer.write(block)
         sys.stdout.buffer.flush()

@@ -1,0 +1,38 @@
+"""A process that runs the code for processors without AVX2, which is chosen on import."""
+
+import os
+from collections import deque
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from unittest.mock import patch
+
+import fastcws
+from fastcws._engine import drop_workspaces
+from fastcws._tagger import CPU_VARIANT
+
+TEXTS = []
+
+
+def _receive(texts):
+    assert CPU_VARIANT == "portable"
+    TEXTS[:] = texts
+
+
+def _run(name):
+    if name == "segment":
+        deque(map(fastcws.segment, TEXTS), 0)
+    else:
+        fastcws.Segmenter().offsets_batch(TEXTS, 1)
+
+
+class Portable(ProcessPoolExecutor):
+    def __init__(self, texts):
+        super().__init__(1, get_context("spawn"))
+        with patch.dict(os.environ, FASTCWS_CPU="portable"):
+            self.submit(_receive, texts).result()
+
+    def reset(self):
+        self.submit(drop_workspaces).result()
+
+    def run(self, name):
+        self.submit(_run, name).result()
