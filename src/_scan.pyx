@@ -23,7 +23,6 @@ from fastcws._characters cimport (
     character_classes,
     is_alphanumeric,
     is_digit,
-    is_letter,
     narrow,
     peek,
     stand_in,
@@ -226,10 +225,14 @@ cdef avx2_copy look_up_avx2(
 
 
 cdef inline Py_ssize_t plain_word_end(
-    const uint32_t* text, Py_ssize_t i, Py_ssize_t length, uint8_t* gaps
+    const uint32_t* text, Py_ssize_t start, Py_ssize_t length, uint8_t* gaps
 ) noexcept nogil:
-    """Join ASCII letters. Return their end if nothing can continue the run there, and else 0."""
-    while i < length and is_letter(text[i]):
+    """A short cut for letters or digits that Han or a space follows: their end, or else 0."""
+    cdef Py_ssize_t i = start + 1
+    if not is_alphanumeric(narrow(text[start])):
+        return 0
+    cdef uint8_t kind = classes[text[start]]
+    while class_at(text, i, length) == kind:
         gaps[i] = JOIN
         i += 1
     return i if HAN <= class_at(text, i, length) <= SPACE else 0
@@ -280,8 +283,8 @@ cdef class Scanner:
                 previous = run.acts_as if i == run.end else HAN
                 if kind == EXTEND and previous != CONTROL:
                     run, gaps[i] = Run(i + 1, previous), JOIN
-                elif is_letter(c) and rules and (end := plain_word_end(text, i + 1, length, gaps)):
-                    run, gaps[i] = Run(end, LETTER), between[previous][<int>LETTER]
+                elif rules and (end := plain_word_end(text, i, length, gaps)):
+                    run, gaps[i] = Run(end, kind), between[previous][kind]
                     k += end - i - 1
                 elif c == c' ' and class_at(text, i + 1, length) != EXTEND:
                     run, gaps[i] = Run(i + 1, SPACE), CUT
