@@ -94,7 +94,8 @@ CASES = [
 @pytest.mark.parametrize(("group", "size", "script", "name"), CASES)
 def test_calls(measure, pieces, group, size, script, name):
     texts, function = pieces(size, script), GROUPS[group][name]()
-    measure(f"{group}: {size} characters, {script}", name, lambda: function(texts), texts, rounds=5)
+    rounds = 9 if group == "words" else 5
+    measure(f"{group}: {size} characters, {script}", name, lambda: function(texts), texts, rounds)
 
 
 @pytest.mark.parametrize("name", ["segment", "offsets_batch"])
@@ -104,7 +105,7 @@ def test_the_portable_path(measure, pieces, script, size, name):
     group, texts = f"words: {size} characters, {script}", pieces(size, script)
     with Portable(texts) as process:
         run = partial(process.run, name)
-        measure(group, f"{name}, portable", run, texts, rounds=5, setup=process.reset)
+        measure(group, f"{name}, portable", run, texts, rounds=9, setup=process.reset)
 
 
 @pytest.mark.parametrize("name", ["none", "10,000 terms"])

@@ -51,7 +51,7 @@ cdef Py_ssize_t find_matches(
     const uint32_t* text,
     Py_ssize_t length,
     const uint8_t* gaps,
-    bint mixed,
+    uint32_t mixed,
     bint force,
     Buffer* matches,
 ) except -1 nogil

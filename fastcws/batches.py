@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from fastcws._words import Batch
+from fastcws._batch import Batch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from fastcws import _search, _words, batches, modelfile, userwords
+from fastcws import _words, batches, modelfile, userwords
 from fastcws import model as models
+from fastcws._calls import Calls
 from fastcws._engine import Engine
 
 TYPE_CHECKING = False
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from fastcws.userwords import Words
 
 
-class Segmenter(_words.HasEngine):
+class Segmenter(Calls):
     """Cuts text into words. It never changes once built, so threads can share it.
 
     model: a model file; by default the bundled one.
@@ -52,7 +53,7 @@ class Segmenter(_words.HasEngine):
     def _wire(
         self, model: models.Model, entries: bytes, force_words: bool | None, rules: bool | None
     ) -> None:
-        self._model = model
+        self._model, self._ngrams = model, model.ngrams
         self._rules = bool(model.rules if rules is None else rules)
         engine = model.engine if self._rules == model.rules else model.new_engine(self._rules)
         layers = userwords.add_layer(engine.dictionary, entries)
@@ -80,23 +81,9 @@ class Segmenter(_words.HasEngine):
         entries = userwords.pack(words, dictionary, splits, encoding)
         layers = userwords.add_layer(engine.dictionary, entries)
         derived = type(self).__new__(type(self))
-        derived._model, derived._rules = self._model, self._rules
+        derived._model, derived._ngrams, derived._rules = self._model, self._ngrams, self._rules
         derived._engine = Engine(engine.scanner, engine.decoder, layers, engine.force)
         return derived
-
-    def segment_for_search(self, text: str) -> list[str]:
-        """The words of `text`, each preceded by the shorter known words inside it."""
-        return _search.search(self._engine, self._model.ngrams, text)
-
-    def tokenize(
-        self, text: str, *, search: bool = False, unit: str = "char"
-    ) -> list[tuple[str, int, int]]:
-        """(word, start, end) for each word, in code points or, with `unit="byte"`, UTF-8 bytes."""
-        if unit not in ("char", "byte"):
-            raise ValueError(f"unit must be 'char' or 'byte', not {unit!r}")
-        if search:
-            return _search.search_tokens(self._engine, self._model.ngrams, text, unit == "byte")
-        return _words.tokenize(self._engine, text, unit == "byte")
 
     def segment_batch(self, texts: Iterable[str], threads: int | None = None) -> list[list[str]]:
         """`segment` for each text; by default on all the cores that this process may use."""

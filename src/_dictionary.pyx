@@ -6,12 +6,13 @@ from libc.string cimport memset
 
 from fastcws._buffer cimport Buffer, data_of, reserve
 from fastcws._decoder cimport JOIN
+from fastcws._scan cimport STRETCH, stretch_of
 from fastcws._simd cimport lowest_bit, prefetch
 
 cdef enum:
     CODE_POINT = SPLIT - 1
     FILTERED = 7  # the longest prefix in the filter; a mask's last bit is for longer words
-    BLOCK = 256
+    BLOCK = STRETCH
 
 
 cdef inline uint64_t extend_hash(uint64_t state, uint32_t c) noexcept nogil:
@@ -248,7 +249,7 @@ cdef Py_ssize_t find_matches(
     const uint32_t* text,
     Py_ssize_t length,
     const uint8_t* gaps,
-    bint mixed,
+    uint32_t mixed,
     bint force,
     Buffer* matches,
 ) except -1 nogil:
@@ -269,7 +270,7 @@ cdef Py_ssize_t find_matches(
         memset(masks, 0, sizeof(masks))
         memset(marked, 0, sizeof(marked))
         while layer != NULL:
-            if layer.longest and (mixed or layer.below != NULL):
+            if layer.longest and (mixed & stretch_of(first) or layer.below != NULL):
                 longest = max(longest, layer.longest)
                 mark_lengths(layer, force, text + first, size, length - first, masks, marked)
             layer = layer.below

@@ -149,7 +149,7 @@ cdef class Engine:
         work.piece.length = start + text.length
         memset(symbols + text.length, EDGE, PADDING * sizeof(uint16_t))
         widen(text, work.text)
-        cdef bint mixed = self.scanner.scan(work.text, text.length, symbols, gaps)
+        cdef uint32_t mixed = self.scanner.scan(work.text, text.length, symbols, gaps)
         work.match_count = find_matches(
             &self.dictionary.layer, work.text, text.length, gaps, mixed, self.force, &work.matches
         )

@@ -36,6 +36,7 @@ cdef const uint8_t* classes = character_classes()
 
 cdef enum:
     BLOCK = 256
+    LONGEST_MIXED_WORD = 12  # see assembly.py
     ZERO_WIDTH_JOINER = 0x200D
     EMOJI_STYLE = 0xFE0F
     KEYCAP = 0x20E3
@@ -250,15 +251,18 @@ cdef class Scanner:
         if size != 0x10000 or last >= symbol_count:
             raise ValueError("the alphabet does not fit the model")
 
-    cdef bint scan(
+    cdef uint32_t scan(
         self, const uint32_t* text, Py_ssize_t length, uint16_t* symbols, uint8_t* gaps
     ) noexcept nogil:
-        """Fill `length` symbols and one more gaps. Return whether letters touch Han anywhere."""
+        """Fill `length` symbols and one more gaps.
+
+        Return the `stretch_of` each place where a word of letters and Han may begin.
+        """
         cdef int32_t[BLOCK + 8] others
         cdef Py_ssize_t i, k, end, block = 0, count
-        cdef uint32_t c
+        cdef uint32_t c, mixed = 0
         cdef uint8_t kind, previous
-        cdef bint mixed = False, rules = self.rules
+        cdef bint rules = self.rules
         cdef Tried tried = Tried(0, 0)
         cdef Run run = Run(0, CONTROL)
         memset(gaps, FREE, length)
@@ -295,8 +299,8 @@ cdef class Scanner:
                         gaps[i] = JOIN
                     memset(gaps + i + 1, JOIN, run.end - i - 1)
                 gaps[run.end] = between[run.acts_as][<int>HAN]
-                if run.acts_as == LETTER:
-                    mixed |= previous == HAN or class_at(text, run.end, length) == HAN
+                if run.acts_as == LETTER and HAN in (previous, class_at(text, run.end, length)):
+                    mixed |= stretch_of(i - LONGEST_MIXED_WORD) | stretch_of(i)
             block += BLOCK
         gaps[0] = gaps[length] = CUT
         return mixed

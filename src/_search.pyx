@@ -6,9 +6,7 @@ from fastcws._decoder cimport FIRST_CHARACTER, JOIN
 from fastcws._dictionary cimport BANNED, Match
 from fastcws._engine cimport Engine, Text, Workspace, borrow, give_back, text_of
 from fastcws._ngrams cimport Ngrams, Node, find_bigram, step
-from fastcws._words cimport size_of
-
-from fastcws._words import words_of
+from fastcws._words cimport size_of, words_of
 
 
 cdef int append_known(
@@ -56,14 +54,6 @@ def known_spans(Engine engine not None, Ngrams ngrams not None, text):
     append_known(found, engine, ngrams, work, text, text_of(text, -1).length)
     give_back(work)
     return found
-
-
-def search(Engine engine not None, Ngrams ngrams not None, text):
-    return expand(engine, ngrams, text, False, False)
-
-
-def search_tokens(Engine engine not None, Ngrams ngrams not None, text, bint in_bytes):
-    return expand(engine, ngrams, text, True, in_bytes)
 
 
 cdef list expand(Engine engine, Ngrams ngrams, text, bint offsets, bint in_bytes):

@@ -1,7 +1,6 @@
-"""Word ends to Python objects and arrays, for one text or a batch."""
+"""Word ends to lists of strings, through a cache of recent words."""
 
 cimport cython
-from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.list cimport PyList_New
 from cpython.ref cimport Py_XDECREF, Py_XINCREF, PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
@@ -9,7 +8,7 @@ from cpython.unicode cimport PyUnicode_DATA
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from fastcws._buffer cimport Buffer, release, reserve
+from fastcws._buffer cimport reserve
 from fastcws._engine cimport (
     RETIRED_TOKENS,
     TINY,
@@ -138,7 +137,7 @@ cdef list word_list(
     return words
 
 
-cpdef list words_of(Engine engine, text):
+cdef list words_of(Engine engine, text):
     cdef Text view = text_of(text, -1)
     prefetch(view.data)  # for a short text, this wait is a good part of the call
     cdef Workspace work = borrow()
@@ -150,20 +149,6 @@ cpdef list words_of(Engine engine, text):
     words = word_list(work, text, view, work.ends, work.end_count)
     give_back(work)
     return words
-
-
-cdef class HasEngine:
-    """The compiled part of Segmenter: a Python method would add a sixth to a short query."""
-
-    cdef public Engine _engine
-
-    def segment(self, text):
-        """segment($self, /, text)\n--\n
-        The words of `text`. They join to `text`, so whitespace is a token.
-        """
-        if self._engine is None:
-            raise ValueError("the segmenter was not initialised")
-        return words_of(self._engine, text)
 
 
 cdef Engine bundled = None
@@ -212,10 +197,6 @@ cdef list with_offsets(list words, bint in_bytes):
     return words
 
 
-def tokenize(Engine engine not None, text, bint in_bytes):
-    return with_offsets(words_of(engine, text), in_bytes)
-
-
 def cut_at(text, bytes cuts not None):
     """The words of `text`, given a flag for each gap."""
     cdef Py_ssize_t end, start = 0
@@ -225,57 +206,3 @@ def cut_at(text, bytes cuts not None):
             words.append(text[start:end])
             start = end
     return words
-
-
-@cython.final
-cdef class Batch:
-    """The word ends of the first texts from `first` on that hold about `characters` together."""
-
-    cdef Engine engine
-    cdef tuple texts
-    cdef Py_ssize_t first
-    cdef readonly Py_ssize_t stop
-    cdef Buffer views
-    cdef readonly bytes ends  # int32
-    cdef readonly bytearray counts  # int64: of the words up to the end of each text
-
-    def __cinit__(
-        self, Engine engine not None, tuple texts not None, Py_ssize_t first, Py_ssize_t characters
-    ):
-        cdef Py_ssize_t stop = first
-        cdef Text view
-        self.engine, self.texts, self.first = engine, texts, first
-        while stop < len(texts) and characters > 0:
-            view = text_of(texts[stop], stop)
-            reserve(&self.views, (stop - first + 1) * sizeof(Text))
-            (<Text*>self.views.data)[stop - first] = view
-            characters -= view.length + 1
-            stop += 1
-        self.stop = stop
-
-    def __dealloc__(self):
-        release(&self.views)
-
-    def run(self):
-        cdef Workspace work = borrow()
-        self.counts = bytearray(8 * (self.stop - self.first))
-        cdef int64_t* counts = <int64_t*><char*>self.counts
-        with nogil:
-            self.engine.find_all_ends(work, <Text*>self.views.data, self.stop - self.first, counts)
-        self.ends = PyBytes_FromStringAndSize(<char*>work.ends, 4 * work.end_count)
-        give_back(work)
-        return self
-
-    def word_lists(self):
-        cdef Workspace work = borrow()
-        cdef const int64_t* counts = <int64_t*><char*>self.counts
-        cdef const int32_t* ends = <int32_t*><char*>self.ends
-        cdef const Text* views = <Text*>self.views.data
-        cdef Py_ssize_t i, done = 0
-        lists = []
-        for i in range(self.stop - self.first):
-            text = self.texts[self.first + i]
-            lists.append(word_list(work, text, views[i], ends + done, counts[i] - done))
-            done = counts[i]
-        give_back(work)
-        return lists

@@ -126,7 +126,9 @@ FASTCWS_AVX2 static inline void fastcws_planes_avx2(const int16_t *fours, ptrdif
     for (ptrdiff_t i = 0; i < count; i += 16) {
         const __m128i *source = (const __m128i *)(fours + 4 * i);
         __m256i v[4];
-        for (int k = 0; k < 4; k++) v[k] = _mm256_loadu2_m128i(source + 4 + k, source + k);
+        for (int k = 0; k < 4; k++)
+            v[k] = _mm256_inserti128_si256(_mm256_castsi128_si256(_mm_loadu_si128(source + k)),
+                                           _mm_loadu_si128(source + 4 + k), 1);
         for (int round = 0; round < 3; round++) {
             __m256i a = v[0], b = v[1], c = v[2], d = v[3];
             v[0] = _mm256_unpacklo_epi16(a, c), v[1] = _mm256_unpackhi_epi16(a, c);

@@ -65,7 +65,8 @@ def test_what_follows_stays_outside(segmenter, expected):
 
 @pytest.mark.parametrize("word", ["T恤", "t恤", "Ｔ恤", "卡拉OK", "A股"])
 def test_letters_join_han_in_a_known_word(word):
-    assert word in fastcws.segment(f"他很喜欢{word}啊")
+    for before in 0, *range(245, 258), 700:  # the text is searched in stretches of 256
+        assert word in fastcws.segment(f"{'好' * before}他很喜欢{word}啊")
 
 
 def test_other_letters_stand_apart():

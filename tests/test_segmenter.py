@@ -1,4 +1,5 @@
 import os
+import pickle
 import random
 import subprocess
 import sys
@@ -131,6 +132,11 @@ def test_mistaken_arguments():
         SEGMENTER.nbest("字", 2)
     with pytest.raises(ValueError, match="only a neural model has a beam"):
         fastcws.Segmenter(beam=2)
+
+
+def test_a_method_can_be_sent_to_another_process():
+    method = pickle.loads(pickle.dumps(SEGMENTER.with_words(["云栖竹径"]).segment))
+    assert method(text="去云栖竹径") == ["去", "云栖竹径"]
 
 
 def test_a_str_subclass_gives_plain_strings():

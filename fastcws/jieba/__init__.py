@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from _thread import allocate_lock
 
-from fastcws import _search, _words
+from fastcws import _search
 from fastcws._entries import parse_entries
 from fastcws.segmenter import Segmenter
 
@@ -31,7 +31,7 @@ def _as_text(text: str | bytes) -> str:
 
 def _all_words(segmenter: Segmenter, text: str) -> list[str]:
     """Every known or chosen word by position, and the characters that none of them covers."""
-    spans = set(_search.known_spans(segmenter._engine, segmenter._model.ngrams, text))
+    spans = set(_search.known_spans(segmenter._engine, segmenter._ngrams, text))
     spans.update((start, end) for _, start, end in segmenter.tokenize(text))
     covered = bytearray(len(text))
     for start, end in spans:
@@ -114,7 +114,7 @@ class Tokenizer:
         text = sentence if type(sentence) is str else _as_text(sentence)
         if cut_all:
             return _all_words(self.segmenter, text)
-        return _words.words_of(self.segmenter._engine, text)
+        return self.segmenter.segment(text)
 
     def cut(
         self,
