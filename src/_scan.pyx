@@ -295,9 +295,9 @@ cdef class Scanner:
                 else:
                     run = next_run(text, i, length, rules, &tried)
                     gaps[i] = between[previous][run.acts_as]
-                    if kind == LETTER and c >= FIRST_BRAHMIC and follows_virama(text, i):
-                        gaps[i] = JOIN
                     memset(gaps + i + 1, JOIN, run.end - i - 1)
+                if kind == LETTER and c >= FIRST_BRAHMIC and follows_virama(text, i):
+                    gaps[i] = JOIN
                 gaps[run.end] = between[run.acts_as][<int>HAN]
                 if run.acts_as == LETTER and HAN in (previous, class_at(text, run.end, length)):
                     mixed |= stretch_of(i - LONGEST_MIXED_WORD) | stretch_of(i)
