@@ -47,18 +47,21 @@ def map_in_order(
     from concurrent.futures import Future, ThreadPoolExecutor
 
     running: deque[tuple[Future[Result], Item]] = deque()
-    early: dict[Future[Result], Result] = {}
 
     def next_result() -> Result:
         """Rather than wait for it, this thread takes back items that no other has begun."""
-        wanted = running[0][0]
-        for future, item in running:
-            if wanted.done():
+        for place in range(len(running)):
+            future, item = running[place]
+            if running[0][0].done():
                 break
-            if future not in early and future.cancel():
-                early[future] = function(item)
-        running.popleft()
-        return early.pop(wanted) if wanted in early else wanted.result()
+            if future.cancel():
+                own: Future[Result] = Future()
+                running[place] = own, item
+                try:
+                    own.set_result(function(item))
+                except Exception as error:  # raised in its turn
+                    own.set_exception(error)
+        return running.popleft()[0].result()
 
     pool = ThreadPoolExecutor(threads - 1)
     try:

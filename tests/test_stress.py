@@ -3,12 +3,14 @@ import gc
 import os
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from toy import toy_corpus
 
 import fastcws
+from fastcws.batches import map_in_order
 
 TEXTS = ["".join(words) * 20 for words in toy_corpus(200)]
 
@@ -61,6 +63,20 @@ def test_a_batch_answers_ctrl_c(threads):
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         fastcws.Segmenter().offsets_batch(endless, threads)
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_results_and_errors_keep_their_order(threads):
+    def work(number):
+        time.sleep(0.001 * (number % 3))
+        if number >= 50:
+            raise ValueError(number)
+        return number
+
+    results = []
+    with pytest.raises(ValueError, match=r"^50$"):
+        results.extend(map_in_order(work, range(99), threads))
+    assert results == list(range(50))
 
 
 def test_calls_leak_nothing():
