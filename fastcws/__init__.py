@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fastcws.segmenter import Segmenter
     from fastcws.training import train
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "ModelFileError",
     "Score",

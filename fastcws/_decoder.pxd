@@ -31,7 +31,7 @@ cdef struct Piece:
     uint8_t* cuts  # the decoder's answer: 1 at each gap that is cut, else 0
     void* scratch  # scratch_bytes(length) bytes, aligned to 64
     bint scored  # scratch is from a decode of the same symbols under other gaps
-    bint needs_score  # otherwise a decoder may return any
+    bint needs_score  # if not, the score that is returned means nothing
     const int32_t* seams  # the middle of each
     Py_ssize_t seam_count
 

@@ -25,7 +25,10 @@ ALGORITHMS = (*PERCEPTRONS, "gcnn")
 
 
 class Model:
-    """Read-only, and shared by every Segmenter derived from one."""
+    """Read-only, and shared by every Segmenter derived from one.
+
+    An `installed` model came with our code, and its trie is not read through.
+    """
 
     def __init__(
         self, sections: Mapping[str, memoryview], beam: int | None = None, installed: bool = False
