@@ -46,3 +46,10 @@ def test_guessing_whole_vectors_equals_viterbi(dtype, pull, lean):
         gaps[[0, length]] = GAP_CUT
         _, cuts = best_path(scores[None, :length], np.uint8(gaps), lean)
         assert quick_path(scores, np.uint8(gaps), lean) == cuts
+
+
+def test_a_tie_that_only_the_last_character_settles():
+    """Every lead is 0, as guessed, and yet each cut depends on all that follow."""
+    scores = np.int16([[0, 0, 0, 0], *[[1, 0, 0, 1]] * (49 + EDGE_PADDING)])
+    gaps = np.uint8([GAP_CUT, *[0] * 49, GAP_CUT, *[0] * EDGE_PADDING])
+    assert quick_path(scores, gaps, 0) == [1] * 51
