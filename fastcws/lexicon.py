@@ -34,6 +34,13 @@ class WordLists:
     discovered: Mapping[str, int]
 
 
+def _none_within(
+    flags: NDArray[np.bool_], starts: NDArray[np.int64], ends: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    before = np.concatenate(([0], np.cumsum(flags, dtype=np.int32)), dtype=np.int32)
+    return np.asarray(before[starts] == before[ends])
+
+
 def add_words(
     vocabulary: Vocabulary,
     symbols: NDArray[np.uint16],
@@ -45,11 +52,11 @@ def add_words(
     unspelt = np.isin(
         symbols, (SYMBOL_EDGE, SYMBOL_UNKNOWN_HAN, SYMBOL_UNKNOWN_OTHER), kind="table"
     )
+    usable &= _none_within(unspelt, starts, ends)
     # Letters all look alike, so three in a row say nothing, and slow down English.
     letters = symbols == SYMBOL_LETTER
-    unspelt[2:] |= letters[2:] & letters[1:-1] & letters[:-2]
-    before = np.concatenate(([0], np.cumsum(unspelt, dtype=np.int32)), dtype=np.int32)
-    usable &= before[starts] == before[ends]
+    letters[2:] &= letters[1:-1] & letters[:-2]
+    usable &= _none_within(letters, np.minimum(starts + 2, ends), ends)
     return vocabulary.add_spans(symbols, starts[usable], ends[usable]), usable
 
 

@@ -6,6 +6,9 @@ import pytest
 from fastcws import _features
 from fastcws._bulk import count_ngrams, extract_rows
 from fastcws._ngrams import Ngrams
+from fastcws.alphabet import STAND_INS, count_characters, extend, spell, symbol_count
+from fastcws.corpus import code_points
+from fastcws.lexicon import add_words
 from fastcws.vocabulary import Vocabulary
 
 SYMBOLS = 40
@@ -80,3 +83,10 @@ def test_a_packed_table_unpacks_to_the_same_ngrams():
     for ngram, (row, kind) in entries.items():
         (node,) = vocabulary.add_ngrams(*np.uint16(ngram)[:, None])
         assert values[node] == row << 8 | kind
+
+
+def test_only_a_words_own_letters_keep_it_out_of_the_lexicon():
+    words = ["ATM", "A股", "卡拉OK", "BB机", "DNA链", "中国"]
+    alphabet = extend(STAND_INS, count_characters(code_points("".join(words))), {})
+    _, usable = add_words(Vocabulary(symbol_count(alphabet)), *spell(alphabet, words))
+    assert usable.tolist() == [False, True, True, True, False, True]
