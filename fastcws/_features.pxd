@@ -33,7 +33,8 @@ cdef inline Py_ssize_t column_stride(Py_ssize_t count) noexcept nogil:
 
 
 cdef inline size_t extract_bytes(const Table* table, Py_ssize_t count) noexcept nogil:
-    return (4 * table.columns + 19) * column_stride(count)
+    """The columns, and for each anchor a kind, a probe, a slot, a start and a flag."""
+    return (4 * table.columns + 2 + 8 + 4 + 4 + 1) * column_stride(count)
 
 
 cdef void extract(

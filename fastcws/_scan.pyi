@@ -3,6 +3,8 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
+LONGEST_MIXED: int
+
 @final
 class Scanner:
     def __init__(

@@ -18,7 +18,7 @@ cdef extern from "simd.h" nogil:
         const int8_t*, const uint32_t*, ptrdiff_t, ptrdiff_t, int, ptrdiff_t, int16_t*
     )
     void sum_rows_avx2 "fastcws_sum_rows_avx2"(
-        const int8_t*, const uint32_t*, ptrdiff_t, ptrdiff_t, int, ptrdiff_t, int16_t*
+        const int8_t*, const uint32_t*, ptrdiff_t, int, ptrdiff_t, int16_t*
     )
     void sum_wide_rows "fastcws_sum_wide_rows"(
         const int32_t*, const uint32_t*, ptrdiff_t, ptrdiff_t, int, ptrdiff_t, int32_t*

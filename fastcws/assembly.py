@@ -13,11 +13,14 @@ from numpy.typing import NDArray
 
 from fastcws import userwords
 from fastcws._entries import pack_entries
+from fastcws._scan import LONGEST_MIXED
 from fastcws.examples import Examples, Sections
 from fastcws.segmenter import Segmenter
 
 LETTER = "[A-Za-zＡ-Ｚａ-ｚ]"
-MIXED_WORD = re.compile(rf"^(?=.*(?:{LETTER}[一-鿿]|[一-鿿]{LETTER})).{{2,12}}$", re.MULTILINE)
+MIXED_WORD = re.compile(
+    rf"^(?=.*(?:{LETTER}[一-鿿]|[一-鿿]{LETTER})).{{2,{LONGEST_MIXED}}}$", re.MULTILINE
+)
 TO_WIDE = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 TO_NARROW = {wide: narrow for narrow, wide in TO_WIDE.items()}
 # NumPy's own letter for an integer size depends on the platform.

@@ -34,6 +34,7 @@ class Features:
     """Sentence i is `starts[i]:ends[i]` of `rows`, and of any array that was `separate`d."""
 
     rows: NDArray[np.uint32]
+    """Where each feature's weights begin: 16 times its row."""
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
     kinds: NDArray[np.uint8]

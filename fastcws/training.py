@@ -60,6 +60,7 @@ def _piece_starts(corpus: Corpus, gaps: NDArray[np.uint8]) -> NDArray[np.int64]:
         if len(cuts) * PIECE < end - start:  # too little punctuation to go by
             cuts = start + np.flatnonzero(corpus.gaps[start : end + 1] == GAP_CUT)
         starts.append(cuts[np.searchsorted(cuts, np.arange(start, end, PIECE))])
+    # The first call of np.unique imports numpy.ma, which is slow.
     return np.unique(np.concatenate(starts)) if len(starts) > 1 else corpus.starts
 
 

@@ -36,11 +36,13 @@ cdef const uint8_t* classes = character_classes()
 
 cdef enum:
     BLOCK = 256
-    LONGEST_MIXED_WORD = 12  # see assembly.py
+    LONGEST_MIXED_WORD = 12
     ZERO_WIDTH_JOINER = 0x200D
     EMOJI_STYLE = 0xFE0F
     KEYCAP = 0x20E3
     FIRST_BRAHMIC = 0x900
+
+LONGEST_MIXED = LONGEST_MIXED_WORD
 
 
 # A stretch that is never cut. It meets its neighbours as a character of class `acts_as` would.

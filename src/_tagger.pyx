@@ -32,7 +32,7 @@ cdef inline Py_ssize_t sums_room(Py_ssize_t length) noexcept nogil:
 cdef avx2_copy add_usual_avx2(
     const int8_t* weights, const uint32_t* rows, Py_ssize_t count, int16_t* sums
 ) noexcept nogil:
-    sum_rows_avx2(weights, rows, 1, column_stride(count), USUAL_COLUMNS, count, sums)
+    sum_rows_avx2(weights, rows, column_stride(count), USUAL_COLUMNS, count, sums)
 
 
 cdef inline void add_up(

@@ -98,14 +98,14 @@ FASTCWS_AVX2 static inline __m256i fastcws_add_columns(const int8_t *weights, co
     return total;
 }
 
-/* Two at a time, which keeps all but one shuffle within a half of the register. */
+/* With a step of 1. Two at a time, which keeps all but one shuffle within half a register. */
 FASTCWS_AVX2 static inline void fastcws_sum_rows_avx2(const int8_t *weights, const uint32_t *rows,
-                                                      ptrdiff_t step, ptrdiff_t stride, int columns,
+                                                      ptrdiff_t stride, int columns,
                                                       ptrdiff_t count, int16_t *sums) {
     __m256i previous = _mm256_setzero_si256();
     __m128i carried = _mm_setzero_si128();
     ptrdiff_t i = 0;
-#define FASTCWS_ROW(i) fastcws_add_columns(weights, rows + step * (i), stride, columns)
+#define FASTCWS_ROW(i) fastcws_add_columns(weights, rows + (i), stride, columns)
 #define FASTCWS_STORE_PAIR(first, second)                                                       \
     {                                                                                           \
         __m256i a = first, b = second;                                                          \

@@ -161,11 +161,9 @@ def _first_weights(
     weights = {name: aligned_zeros(size, np.float32) for name, size in layout.items()}
     for name, matrix in weights.items():
         if name.endswith("_vectors") or "bias" in name or name.startswith("first_"):
-            matrix[:] = 0
-        elif name in ("embeddings", "legality", "tag_weights"):
-            matrix[:] = random.normal(0, 0.03, matrix.shape)
-        else:
-            matrix[:] = random.normal(0, len(matrix) ** -0.5, matrix.shape)
+            continue  # these start at zero
+        spread = 0.03 if name in ("embeddings", "legality", "tag_weights") else len(matrix) ** -0.5
+        matrix[:] = random.normal(0, spread, matrix.shape)
     if "lstm_bias" in weights:
         weights["lstm_bias"].reshape(4, -1)[1] = 1  # the forget gates start open
     if base:
