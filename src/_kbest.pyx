@@ -14,8 +14,9 @@ from libc.stdint cimport int16_t, int64_t, uint8_t, uint32_t
 from fastcws._kernels._buffer cimport reserve
 from fastcws._kernels._decoder cimport CUT, Piece
 from fastcws._kernels._dictionary cimport BANNED
-from fastcws._kernels._engine cimport Engine, Text, Workspace, borrow, give_back, text_of
+from fastcws._kernels._engine cimport Engine, Workspace, borrow, give_back
 from fastcws._kernels._perceptron cimport PerceptronDecoder, TagScores
+from fastcws._kernels._text cimport Text, text_of
 from fastcws._kernels._viterbi cimport S, tag_each
 
 cdef enum:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcws._kernels._characters import stand_in_symbols
-from fastcws._kernels._decoder import FIRST_CHARACTER, UNKNOWN_HAN, UNKNOWN_OTHER
+from fastcws._kernels._decoder import FIRST_CHARACTER, PADDING, UNKNOWN_HAN, UNKNOWN_OTHER
 from fastcws._kernels._extraction import scan_lines
 from fastcws._kernels._folding import han_variants
 from fastcws._kernels._scan import Scanner
@@ -68,9 +68,10 @@ def scan(
     alphabet: NDArray[np.uint16], text: NDArray[np.uint32], starts: NDArray[np.int64], rules: bool
 ) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
     """The symbols and gaps that segmenting would give these lines; see Corpus for the layout."""
-    symbols, gaps = np.empty(len(text), np.uint16), np.empty(len(text), np.uint8)
+    room = len(text) + PADDING
+    symbols, gaps = np.empty(room, np.uint16), np.empty(room, np.uint8)
     scan_lines(Scanner(alphabet, symbol_count(alphabet), rules), text, starts, symbols, gaps)
-    return symbols[:-1], gaps
+    return symbols[: len(text) - 1], gaps[: len(text)]
 
 
 def spell(

@@ -5,8 +5,9 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from fastcws._kernels._buffer cimport Buffer, release, reserve
-from fastcws._kernels._engine cimport Engine, Text, Workspace, borrow, give_back
+from fastcws._kernels._engine cimport Engine, Workspace, borrow, give_back
 from fastcws._kernels._tagger cimport Tagger
+from fastcws._kernels._text cimport Text
 
 ctypedef fused offset:
     int32_t

@@ -6,8 +6,9 @@ from libc.stdint cimport int32_t, int64_t
 
 from fastcws._kernels._buffer cimport Buffer, release, reserve
 from fastcws._kernels._collector cimport pause_collector, resume_collector
-from fastcws._kernels._engine cimport Engine, Text, Workspace, borrow, give_back, text_of
+from fastcws._kernels._engine cimport Engine, Workspace, borrow, give_back
 from fastcws._kernels._strings cimport word_list
+from fastcws._kernels._text cimport Text, text_of
 
 
 @cython.final

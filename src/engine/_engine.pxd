@@ -1,58 +1,18 @@
 cimport cython
-from cpython.ref cimport PyObject
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from fastcws._kernels._buffer cimport Buffer
 from fastcws._kernels._decoder cimport Decoder, Piece
 from fastcws._kernels._dictionary cimport Dictionary
 from fastcws._kernels._matches cimport Matching
+from fastcws._kernels._recent cimport RecentWords
 from fastcws._kernels._scan cimport Scanner
-
-
-cdef extern from "Python.h":
-    int PyUnicode_READY(object text) except -1  # does nothing from Python 3.12 on
-
-
-# Code points of one, two or four bytes each, as a str holds them.
-cdef struct Text:
-    const void* data
-    Py_ssize_t width
-    Py_ssize_t length
-
-
-cdef inline Text slice_of(Text text, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
-    return Text(<const char*>text.data + start * text.width, text.width, end - start)
-
-
-cdef inline uint32_t character(Text text, Py_ssize_t i) noexcept nogil:
-    if text.width == 2:
-        return (<const unsigned short*>text.data)[i]
-    return (<const uint8_t*>text.data)[i] if text.width == 1 else (<const uint32_t*>text.data)[i]
-
-
-cdef inline Text text_of(object text, Py_ssize_t position) except *:
-    """`position` is the text's place in a batch, or -1."""
-    if not isinstance(text, str):
-        name = "the text" if position < 0 else f"the text at position {position}"
-        raise TypeError(f"{name} must be a str, not {type(text).__name__}")
-    PyUnicode_READY(text)
-    if PyUnicode_GET_LENGTH(text) >= 0x7FFFFFFF:
-        raise ValueError("a text must be shorter than 2**31 - 1 characters")
-    return Text(PyUnicode_DATA(text), PyUnicode_KIND(text), PyUnicode_GET_LENGTH(text))
+from fastcws._kernels._text cimport Text
 
 
 cdef enum:
-    TOKEN_BITS = 12  # more words would crowd the model out of the processor's cache
-    CACHED_TOKENS = 1 << TOKEN_BITS
-    RETIRED_TOKENS = 4096
     TOGETHER = 1024  # the most characters of short texts that are decoded at once
     TINY = 128  # a text up to this long is not worth releasing the GIL for
-
-
-cdef struct Token:
-    uint64_t key
-    PyObject* word
 
 
 @cython.final
@@ -76,15 +36,12 @@ cdef class Workspace:
     cdef Py_ssize_t mixed_count
     cdef int32_t[TOGETHER >> 1] seams
 
-    cdef Token* tokens
-    cdef (PyObject*)[RETIRED_TOKENS] retired
-    cdef Py_ssize_t retired_count
+    cdef RecentWords recent
 
     cdef Workspace next
     cdef int depth
 
 
-cdef void free_retired(Workspace work) noexcept
 cdef Workspace borrow()
 cdef int give_back(Workspace work) except -1
 

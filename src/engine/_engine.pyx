@@ -3,10 +3,8 @@
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.pythread cimport PyThread_get_thread_ident
-from cpython.ref cimport Py_XDECREF
 from cpython.time cimport monotonic
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uintptr_t
-from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
 from fastcws._kernels._bans cimport join_unless_banned
@@ -16,9 +14,11 @@ from fastcws._kernels._dictionary cimport Dictionary
 from fastcws._kernels._finding cimport Match, find_matches
 from fastcws._kernels._folding cimport Folding, fold
 from fastcws._kernels._matches cimport MATCHING_ARRAYS
+from fastcws._kernels._recent cimport clear_words, release_words
 from fastcws._kernels._scan cimport Findings, Scanner, even_out_dots
 from fastcws._kernels._settling cimport decode_with_user_words, keep_mixed_words
 from fastcws._kernels._simd cimport list_flags, out32
+from fastcws._kernels._text cimport Text, slice_of, text_of
 
 
 cdef enum:
@@ -36,17 +36,11 @@ cdef class Workspace:
     """The memory of one call, kept for later ones."""
 
     def __cinit__(self):
-        self.tokens = <Token*>calloc(CACHED_TOKENS, sizeof(Token))
-        if self.tokens == NULL:
-            raise MemoryError()
+        clear_words(&self.recent)
 
     def __dealloc__(self):
-        cdef Py_ssize_t i
         release_buffers(self)
-        free_retired(self)
-        for i in range(CACHED_TOKENS if self.tokens != NULL else 0):
-            Py_XDECREF(self.tokens[i].word)
-        free(self.tokens)
+        release_words(&self.recent)
 
 
 cdef void release_buffers(Workspace work) noexcept:
@@ -56,12 +50,6 @@ cdef void release_buffers(Workspace work) noexcept:
     release(&work.matching.memory)
     release(&work.parts)
     release(&work.end_memory)
-
-
-cdef void free_retired(Workspace work) noexcept:
-    while work.retired_count:
-        work.retired_count -= 1
-        Py_XDECREF(work.retired[work.retired_count])
 
 
 # The head of a stack of idle workspaces. A critical section is the GIL where there is one, so
@@ -113,13 +101,6 @@ cdef int heed_interrupts(Workspace work) except -1 nogil:
             if <unsigned long>PyThread_get_thread_ident() in abandoned_threads:
                 raise InterruptedError("the call was abandoned")
     return 0
-
-
-cdef inline void widen(Text text, uint32_t* wide) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(text.length):
-        wide[i] = character(text, i)
-    wide[text.length] = 0
 
 
 cdef inline void fold_text(
@@ -195,9 +176,7 @@ cdef class Engine:
         if work.unheeded >= TOGETHER:
             heed_interrupts(work)
         work.piece.length, work.mixed_count = start + text.length, 0
-        memset(symbols + text.length, EDGE, PADDING * sizeof(uint16_t))
-        widen(text, wide)
-        cdef Findings found = self.scanner.scan(wide, text.length, symbols, gaps)
+        cdef Findings found = self.scanner.scan(text, wide, symbols, gaps, work.piece.cuts + start)
         cdef uint32_t stretches = found.stretches
         work.has_dots |= found.has_dots
         if stretches or self.dictionary.has_words:
@@ -319,6 +298,7 @@ cdef class Engine:
                 break
             start += texts[taken].length + SEAM
             memset(work.piece.gaps + start - SEAM, CUT, SEAM + 1)
+            memset(work.text + start - SEAM, 0, SEAM * sizeof(uint32_t))
             memset(work.matching.text + start - SEAM, NO_CHARACTER, SEAM * sizeof(uint32_t))
             work.seams[taken], taken = start - 2, taken + 1
         if taken:

@@ -1,7 +1,7 @@
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memchr, memcpy
 
-from fastcws._kernels._engine cimport Text, character, slice_of
+from fastcws._kernels._text cimport Text, character, slice_of
 
 
 cdef extern from "Python.h":

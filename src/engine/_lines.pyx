@@ -4,16 +4,8 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from fastcws._kernels._buffer cimport Buffer, release, reserve
-from fastcws._kernels._engine cimport (
-    Engine,
-    Text,
-    Workspace,
-    borrow,
-    character,
-    give_back,
-    slice_of,
-    text_of,
-)
+from fastcws._kernels._engine cimport Engine, Workspace, borrow, give_back
+from fastcws._kernels._text cimport Text, character, slice_of, text_of
 
 
 cdef struct Separator:

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint8_t
 
 from fastcws._kernels._buffer cimport Buffer, reserve
-from fastcws._kernels._engine cimport Text
+from fastcws._kernels._text cimport Text
 
 
 cdef struct Bytes:

@@ -12,8 +12,8 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memchr, memcpy
 
 from fastcws._kernels._buffer cimport Buffer, release, reserve
-from fastcws._kernels._engine cimport Text, character, slice_of, text_of
 from fastcws._kernels._lines cimport encode, is_space, line_end
+from fastcws._kernels._text cimport Text, character, slice_of, text_of
 
 
 # A record up to its closing brace; empty for a blank line.

@@ -8,18 +8,11 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy
 
 from fastcws._kernels._buffer cimport Buffer, release, reserve
-from fastcws._kernels._engine cimport (
-    Engine,
-    Text,
-    Workspace,
-    borrow,
-    character,
-    give_back,
-    text_of,
-)
+from fastcws._kernels._engine cimport Engine, Workspace, borrow, give_back
 from fastcws._kernels._lines cimport LINES, encode, is_space, next_lines
 from fastcws._kernels._records cimport Bytes, Records, end_at, room_for
 from fastcws._kernels._tagger cimport Tagger
+from fastcws._kernels._text cimport Text, character, text_of
 
 
 # The strings that a Renderer writes between the words. The tags follow them.

@@ -7,10 +7,11 @@ from fastcws._kernels._buffer cimport reserve
 from fastcws._kernels._codes cimport LONGEST_PART, mark_code_parts, part_bit
 from fastcws._kernels._decoder cimport FIRST_CHARACTER, JOIN, Piece
 from fastcws._kernels._dictionary cimport BANNED
-from fastcws._kernels._engine cimport Engine, Workspace, borrow, give_back, text_of
+from fastcws._kernels._engine cimport Engine, Workspace, borrow, give_back
 from fastcws._kernels._finding cimport Match
 from fastcws._kernels._ngrams cimport Ngrams, Node, find_bigram, is_likely_word, step
 from fastcws._kernels._simd cimport list_flags, lowest_bit, out8
+from fastcws._kernels._text cimport text_of
 
 
 # Arrays in `work.parts`, each with an item for every character of the window.

@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t
 
-from fastcws._kernels._engine cimport Engine, Text, Workspace
+from fastcws._kernels._engine cimport Engine, Workspace
+from fastcws._kernels._text cimport Text
 
 
 cdef enum Form:

@@ -2,9 +2,10 @@ cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from fastcws._kernels._buffer cimport Buffer
-from fastcws._kernels._engine cimport Text, Workspace, character
+from fastcws._kernels._engine cimport Workspace
 from fastcws._kernels._folding cimport fold
 from fastcws._kernels._tagger cimport Tagger
+from fastcws._kernels._text cimport Text, character
 from fastcws._kernels._wordtable cimport WordTable, extended, folds
 
 

@@ -17,8 +17,8 @@ from fastcws._kernels._characters cimport (
     narrow,
 )
 from fastcws._kernels._dictionary cimport BANNED, LONGEST_WORD, Dictionary
-from fastcws._kernels._engine cimport slice_of
 from fastcws._kernels._tagger cimport Entity
+from fastcws._kernels._text cimport slice_of
 from fastcws._kernels._wordtable cimport expect, holds, value_of
 
 

@@ -8,16 +8,9 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from fastcws._kernels._buffer cimport Buffer, release, reserve
-from fastcws._kernels._engine cimport (
-    Text,
-    Workspace,
-    borrow,
-    character,
-    give_back,
-    slice_of,
-    text_of,
-)
+from fastcws._kernels._engine cimport Workspace, borrow, give_back
 from fastcws._kernels._marking cimport LONGEST_PHRASE, Marker, Word, is_wide, key_after
+from fastcws._kernels._text cimport Text, character, slice_of, text_of
 from fastcws._kernels._wordtable cimport expect, holds, value_of
 
 

@@ -27,6 +27,7 @@ cdef extern from "support/simd.h" nogil:
         const int32_t*, const int32_t*, int32_t, double, int32_t*, double*
     )
     void planes_avx2 "fastcws_planes_avx2"(const int16_t*, ptrdiff_t, int16_t*, ptrdiff_t)
+    uint32_t flag_bits "fastcws_flag_bits"(const uint8_t* flags, int bit)
     ptrdiff_t list_flags "fastcws_list_flags"(const uint8_t*, ptrdiff_t, int32_t, int32_t*)
 
 

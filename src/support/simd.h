@@ -175,6 +175,24 @@ FASTCWS_AVX2 static inline void fastcws_planes_avx2(const int16_t *fours, ptrdif
 #define fastcws_planes_avx2(...) abort()
 #endif
 
+/* Bit i is the given bit of flags[i], for i < 32. */
+static FASTCWS_INLINE uint32_t fastcws_flag_bits(const uint8_t *flags, int bit) {
+    uint32_t bits = 0;
+#ifdef FASTCWS_X86
+    for (int k = 0; k < 32; k += 16) {
+        __m128i sixteen = _mm_slli_epi16(_mm_loadu_si128((const __m128i *)(flags + k)), 7 - bit);
+        bits |= (uint32_t)_mm_movemask_epi8(sixteen) << k;
+    }
+#else
+    for (int k = 0; k < 32; k += 8) {
+        uint64_t eight;
+        memcpy(&eight, flags + k, 8);
+        bits |= (uint32_t)((eight >> bit & 0x0101010101010101ULL) * 0x0102040810204080ULL >> 56) << k;
+    }
+#endif
+    return bits;
+}
+
 /* For each byte, the places of its set bits, and their number. Each macro doubles the rows of the
    one above: those without its bit, and then those with it. */
 #define FASTCWS_PLACES_1(...) {__VA_ARGS__}, {0, __VA_ARGS__}

@@ -5,9 +5,9 @@ from libc.string cimport memset
 
 import numpy as np
 
-from fastcws._kernels._engine cimport Text, text_of
 from fastcws._kernels._labeller cimport Labeller
 from fastcws._kernels._labelling cimport Features, feature_key, read_templates
+from fastcws._kernels._text cimport Text, text_of
 from fastcws._kernels._traits cimport (
     Block,
     KnownWords,

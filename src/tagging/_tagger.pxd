@@ -1,8 +1,9 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
-from fastcws._kernels._engine cimport Engine, Text, Workspace
+from fastcws._kernels._engine cimport Engine, Workspace
 from fastcws._kernels._labeller cimport Labeller
+from fastcws._kernels._text cimport Text
 from fastcws._kernels._traits cimport Block, KnownWords
 
 

@@ -2,6 +2,7 @@
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.ref cimport PyObject
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData, PyUnicode_FromObject
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
@@ -16,16 +17,7 @@ from fastcws._kernels._dictionary cimport (
     tag_length,
     tag_of,
 )
-from fastcws._kernels._engine cimport (
-    TINY,
-    Engine,
-    Text,
-    Workspace,
-    borrow,
-    character,
-    give_back,
-    text_of,
-)
+from fastcws._kernels._engine cimport TINY, Engine, Workspace, borrow, give_back
 from fastcws._kernels._labeller cimport UNSAID, Labeller
 from fastcws._kernels._labelling cimport (
     BEGIN,
@@ -39,6 +31,7 @@ from fastcws._kernels._labelling cimport (
 )
 from fastcws._kernels._perfect cimport mix
 from fastcws._kernels._strings cimport word_list
+from fastcws._kernels._text cimport Text, character, text_of
 from fastcws._kernels._traits cimport (
     BLOCK_ROOM,
     LABEL,
@@ -51,9 +44,9 @@ from fastcws._kernels._traits cimport (
     look_up_words,
     read_block,
 )
-from fastcws._kernels._tuples cimport Ring, beginning_with, put
+from fastcws._kernels._tuples cimport Spares, list_items, put, take_turn, wrap
 
-cdef Ring pair_ring
+cdef Spares spare_pairs
 KINDS = ("PER", "LOC", "ORG")
 
 
@@ -228,11 +221,10 @@ cdef class Tagger:
         return found
 
     cdef list paired(self, list words, const int32_t* tags):
+        cdef PyObject** spares = take_turn(&spare_pairs)
         cdef Py_ssize_t i
         for i in range(len(words)):
-            pair = beginning_with(&pair_ring, 2, <str>words[i])
-            put(pair, 1, self.names[tags[i]])
-            words[i] = pair
+            put(wrap(list_items(words), i, 2, spares), 1, <PyObject*>self.names[tags[i]])
         return words
 
     def tag(self, text):

@@ -1,8 +1,8 @@
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from fastcws._kernels._buffer cimport data_of
-from fastcws._kernels._engine cimport Text
 from fastcws._kernels._perfect cimport Table, table_of
+from fastcws._kernels._text cimport Text
 
 
 # What is known of a word. Model files name these by number.

@@ -4,10 +4,10 @@ from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from fastcws._kernels._characters cimport CONTROL, HAN, SPACE, character_classes, is_digit
-from fastcws._kernels._engine cimport Text, character
 from fastcws._kernels._folding cimport Folding, fold
 from fastcws._kernels._perfect cimport Table, bucket_of, checked, mix, slot_of
 from fastcws._kernels._simd cimport prefetch
+from fastcws._kernels._text cimport Text, character
 
 cdef const uint8_t* classes = character_classes()
 # Not the model's own folding, so that a tagger goes with any segmenter.

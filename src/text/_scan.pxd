@@ -1,7 +1,10 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
+from fastcws._kernels._addresses cimport Tried
+from fastcws._kernels._alphanumerics cimport Run
 from fastcws._kernels._decoder cimport Piece
+from fastcws._kernels._text cimport Text
 
 
 cdef enum:
@@ -20,6 +23,17 @@ cdef struct Findings:
     bint has_dots  # between Han
 
 
+# A scan under way.
+cdef struct Visiting:
+    const uint32_t* text
+    Py_ssize_t length
+    uint16_t* symbols
+    uint8_t* gaps
+    Run run  # the last that was visited
+    Tried tried
+    Findings found
+
+
 cdef void even_out_dots(const uint32_t* text, Piece* piece) noexcept nogil
 
 
@@ -31,6 +45,7 @@ cdef class Scanner:
     cdef uint8_t[BORDER_BITS >> 3] borders  # a bit for each Han and letter that a word joins
     cdef void note_borders(self, const uint32_t* words, Py_ssize_t length) noexcept
     cdef uint32_t mixed_at(self, Py_ssize_t i, uint16_t han, uint32_t other) noexcept nogil
+    cdef Py_ssize_t visit(self, Visiting* state, Py_ssize_t i) noexcept nogil
     cdef Findings scan(
-        self, const uint32_t* text, Py_ssize_t length, uint16_t* symbols, uint8_t* gaps
+        self, Text text, uint32_t* wide, uint16_t* symbols, uint8_t* gaps, uint8_t* spare
     ) noexcept nogil

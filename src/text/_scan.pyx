@@ -1,7 +1,7 @@
 """Code points to symbols, and the rules' verdict on each gap."""
 
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memset
 
 from fastcws._kernels._addresses cimport Tried, address_end
@@ -28,9 +28,18 @@ from fastcws._kernels._characters cimport (
     peek,
     stand_in,
 )
-from fastcws._kernels._decoder cimport CUT, FREE, JOIN, UNKNOWN_HAN, Piece
+from fastcws._kernels._decoder cimport CUT, EDGE, FREE, JOIN, PADDING, UNKNOWN_HAN, Piece
 from fastcws._kernels._folding cimport usual_han
-from fastcws._kernels._simd cimport VECTOR, avx2_copy, has_avx2, list_flags, out8, out16
+from fastcws._kernels._plain cimport (
+    BORDER,
+    COMMON_HAN,
+    VISIT,
+    is_common_han,
+    settle_plain,
+    sort_units,
+)
+from fastcws._kernels._simd cimport avx2_copy, flag_bits, has_avx2, lowest_bit, out32
+from fastcws._kernels._text cimport Text, copy_units
 
 cdef bint AVX2 = has_avx2()
 cdef const uint8_t* classes = character_classes()
@@ -39,18 +48,8 @@ cpdef enum:
     LONGEST_MIXED_WORD = 12
 
 cdef enum:
-    BLOCK = 256
-    MANY = 12  # visits in a block, if they are also over a quarter of it
     ZERO_WIDTH_JOINER = 0x200D
     FIRST_BRAHMIC = 0x900
-
-
-# The places in a block that need looking at one by one.
-cdef struct Visits:
-    Py_ssize_t count
-    Py_ssize_t border_count
-    int32_t[BLOCK + 8] others
-    int32_t[BLOCK + 8] borders  # where a letter and Han meet, if the letters are not among `others`
 
 
 cdef uint8_t verdict(uint8_t left, uint8_t right) noexcept:
@@ -145,79 +144,50 @@ cdef Run next_run(
     return run
 
 
-cdef inline bint is_common_han(uint32_t c) noexcept nogil:
-    return <uint32_t>(c - 0x4E00) < 0xA000 - 0x4E00
-
-
-cdef inline void look_up(
-    const uint16_t* alphabet, const uint32_t* text, Py_ssize_t length, out16 symbols, Visits* visits
-) noexcept nogil:
-    """Write the symbols, and list the characters that are not common Han."""
-    cdef uint8_t[BLOCK] flags
+cdef inline void widen(const uint16_t* units, Py_ssize_t count, out32 wide) noexcept nogil:
     cdef Py_ssize_t i
-    cdef uint32_t bits = 0
-    for i in range(length):
-        symbols[i] = alphabet[<uint16_t>text[i]]
-    for i in range(length):
-        flags[i] = not is_common_han(text[i])
-        bits |= text[i]
-    for i in range(length if bits > 0xFFFF else 0):
-        if text[i] > 0xFFFF:
-            symbols[i] = stand_in(classes[text[i]])
-    visits.count, visits.border_count = list_flags(flags, length, 0, visits.others), 0
-
-
-cdef avx2_copy look_up_avx2(
-    const uint16_t* alphabet,
-    const uint32_t* text,
-    Py_ssize_t length,
-    uint16_t* symbols,
-    Visits* visits,
-) noexcept nogil:
-    look_up(alphabet, text, length, symbols, visits)
-
-
-cdef inline bint is_plain(uint16_t c) noexcept nogil:
-    return (<uint16_t>((c | 32) - c'a') < 26) | (c == c' ')
-
-
-cdef inline void settle_english(
-    const uint32_t* text, Py_ssize_t count, out8 gaps, Visits* visits
-) noexcept nogil:
-    """Settle the gaps beside ASCII letters and spaces without a branch, so that they need no visit.
-
-    `text` has one more character, and `gaps` begins with the one after the first.
-    """
-    cdef uint16_t[BLOCK + 1] units
-    cdef uint8_t[BLOCK] others, borders
-    cdef uint16_t c, following
-    cdef uint8_t letter, next_letter
-    cdef Py_ssize_t i
-    for i in range(count + 1):
-        units[i] = min(text[i], <uint32_t>0xFFFF)
     for i in range(count):
-        c, following = units[i], units[i + 1]
-        letter, next_letter = is_plain(c) & (c != c' '), is_plain(following) & (following != c' ')
-        gaps[i] = (is_plain(c) | is_plain(following)) * CUT + (letter & next_letter) * (JOIN - CUT)
-        others[i] = not (is_plain(c) | is_common_han(c))
-        borders[i] = letter & is_common_han(following) | is_common_han(c) & next_letter
-    others[0] = True
-    visits.count = list_flags(others, count, 0, visits.others)
-    visits.border_count = list_flags(borders, count, 0, visits.borders)
+        wide[i] = units[i]
 
 
-cdef avx2_copy settle_english_avx2(
-    const uint32_t* text, Py_ssize_t count, uint8_t* gaps, Visits* visits
+cdef inline void read_plain(
+    Scanner scanner, Py_ssize_t length, uint32_t* wide, uint16_t* symbols, uint8_t* gaps,
+    uint8_t* flags, bint* flagged,
 ) noexcept nogil:
-    settle_english(text, count, gaps, visits)
+    """`symbols` comes with the text's units."""
+    cdef const uint16_t* alphabet = scanner.alphabet
+    cdef Py_ssize_t i, k, count = (length + 15) & -16
+    for k in range(17):  # which are never flagged
+        symbols[length + k] = c' ' if scanner.rules else 0x4E00
+    widen(symbols, count, wide)
+    sort_units(symbols, count, 0xFF if scanner.rules else COMMON_HAN, flags)
+    memset(flags + count, 0, 16)
+    for i in range(0, length, 8):
+        for k in range(8):
+            symbols[i + k] = alphabet[symbols[i + k]]
+    for k in range(PADDING):
+        symbols[length + k] = EDGE
+    flagged[0] = settle_plain(flags, count, gaps + 1)
 
 
-cdef inline Py_ssize_t plain_start(
+cdef avx2_copy read_plain_avx2(
+    Scanner scanner, Py_ssize_t length, uint32_t* wide, uint16_t* symbols, uint8_t* gaps,
+    uint8_t* flags, bint* flagged,
+) noexcept nogil:
+    read_plain(scanner, length, wide, symbols, gaps, flags, flagged)
+
+
+cdef inline void read_astral(Text text, uint32_t* wide, uint16_t* symbols) noexcept nogil:
+    cdef const uint32_t* points = <const uint32_t*>text.data
+    cdef Py_ssize_t i
+    for i in range(text.length):
+        if points[i] > 0xFFFF:
+            wide[i], symbols[i] = points[i], stand_in(classes[points[i]])
+
+
+cdef inline Py_ssize_t letters_start(
     const uint32_t* text, Py_ssize_t i, Py_ssize_t limit
 ) noexcept nogil:
-    """The start of the space or the letters that end at i."""
-    if text[i - 1] == c' ':
-        return i - 1
     while i > limit and is_letter(text[i - 1]):
         i -= 1
     return i
@@ -252,7 +222,7 @@ cdef void even_out_dots(const uint32_t* text, Piece* piece) noexcept nogil:
     """A middle dot is inside a name or stands alone; it neither begins nor ends a word."""
     cdef Py_ssize_t i
     for i in range(piece.length):
-        if piece.cuts[i] != piece.cuts[i + 1] and classes[text[i]] == DOT:
+        if classes[text[i]] == DOT and piece.cuts[i] != piece.cuts[i + 1]:
             if piece.gaps[i] != JOIN and piece.gaps[i + 1] != JOIN:
                 piece.cuts[i] = piece.cuts[i + 1] = 1
                 piece.gaps[i] = piece.gaps[i + 1] = CUT
@@ -290,78 +260,84 @@ cdef class Scanner:
         cdef size_t bit = border_bit(han, other)
         return stretches_around(i) & -<uint32_t>(self.borders[bit >> 3] >> (bit & 7) & 1)
 
+    cdef Py_ssize_t visit(self, Visiting* state, Py_ssize_t i) noexcept nogil:
+        """Settle the gaps in and around the run that begins at i, and return its end."""
+        cdef const uint32_t* text = state.text
+        cdef uint16_t* symbols = state.symbols
+        cdef uint8_t* gaps = state.gaps
+        cdef Py_ssize_t end, length = state.length
+        cdef uint32_t mixed = 0, c = text[i]
+        cdef uint8_t kind = classes[c]
+        cdef Run run = state.run
+        if kind == PUNCTUATION and self.rules and c != text[i + 1]:
+            gaps[i] = gaps[i + 1] = CUT
+            state.run = Run(i + 1, PUNCTUATION)
+            return i + 1
+        if symbols[i] == UNKNOWN_HAN and usual_han(c) <= 0xFFFF:  # such as a radical
+            symbols[i] = self.alphabet[usual_han(c)]
+        cdef uint8_t previous = run.acts_as if i == run.end else classes[text[i - 1]]
+        if kind == EXTEND and previous != CONTROL:
+            run, gaps[i] = Run(i + 1, previous), JOIN
+        elif self.rules and (end := plain_word_end(text, i, length, gaps)):
+            run, gaps[i] = Run(end, kind), between[previous][kind]
+        else:
+            run = next_run(text, i, length, self.rules, &state.tried)
+            gaps[i] = between[previous][run.acts_as]
+            for end in range(i + 1, run.end):
+                (<volatile uint8_t*>gaps)[end] = JOIN  # a call of memset would cost more
+        if kind == LETTER and c >= FIRST_BRAHMIC and follows_virama(text, i):
+            gaps[i] = JOIN
+        cdef uint8_t following = class_at(text, run.end, length)
+        gaps[run.end] = between[run.acts_as][<int>HAN] if following == HAN else CUT
+        if run.acts_as == LETTER:
+            if previous == HAN:
+                mixed |= self.mixed_at(i, symbols[i - 1], c)
+            if following == HAN:
+                c = self.alphabet[<uint16_t>usual_han(text[run.end])]
+                mixed |= self.mixed_at(run.end, c, text[run.end - 1])
+        elif run.acts_as == SYMBOL and previous in (HAN, LETTER, DIGIT):
+            mixed |= stretches_around(i) if following in (HAN, LETTER, DIGIT) else 0
+        elif run.acts_as == HAN and following == LETTER:
+            mixed |= self.mixed_at(run.end, symbols[run.end - 1], text[run.end])
+        state.found.stretches |= mixed
+        state.found.has_dots |= run.acts_as == DOT
+        state.run = run
+        return run.end
+
     cdef Findings scan(
-        self, const uint32_t* text, Py_ssize_t length, uint16_t* symbols, uint8_t* gaps
+        self, Text text, uint32_t* wide, uint16_t* symbols, uint8_t* gaps, uint8_t* spare
     ) noexcept nogil:
-        """Fill `length` symbols and one more gaps. One more character can be read."""
-        cdef Visits visits
-        cdef Py_ssize_t i, k, end, count, block = 0
-        cdef uint32_t c, mixed = 0
-        cdef uint8_t kind, previous, following, held
-        cdef bint rules = self.rules, has_dots = False
-        cdef Tried tried = Tried(0, 0)
-        cdef Run run = Run(0, CONTROL)
-        memset(gaps, FREE, length)
-        while block < length:
-            # Between common Han there is nothing to do, so only the other characters are visited.
-            count = min(length - block, <Py_ssize_t>BLOCK)
-            if AVX2 and count >= VECTOR:
-                look_up_avx2(self.alphabet, text + block, count, symbols + block, &visits)
-            else:
-                look_up(self.alphabet, text + block, count, symbols + block, &visits)
-            if rules and visits.count >= max(<Py_ssize_t>MANY, count >> 2):
-                held = gaps[run.end]
-                if AVX2:
-                    settle_english_avx2(text + block, count, gaps + block + 1, &visits)
-                else:
-                    settle_english(text + block, count, gaps + block + 1, &visits)
-                if run.end > block:  # a run from the last block has settled these already
-                    memset(gaps + block + 1, JOIN, min(run.end - 1 - block, count))
-                    gaps[run.end] = held
-                for k in range(visits.border_count):
-                    i = block + visits.borders[k]
-                    mixed |= self.mixed_at(
-                        i, self.alphabet[max(text[i], text[i + 1])], min(text[i], text[i + 1])
-                    )
-            k = 0
-            while k < visits.count:
-                i, k = block + visits.others[k], k + 1
-                if i < run.end:
-                    continue
-                if i > run.end and text[i - 1] < 128:  # those were not visited, and may run on
-                    i, k = plain_start(text, i, run.end), k - 1
-                c = text[i]
-                kind = classes[c]
-                if kind == PUNCTUATION and rules and c != text[i + 1]:
-                    gaps[i] = gaps[i + 1] = CUT
-                    run = Run(i + 1, PUNCTUATION)
-                    continue
-                if symbols[i] == UNKNOWN_HAN and usual_han(c) <= 0xFFFF:  # such as a radical
-                    symbols[i] = self.alphabet[usual_han(c)]
-                previous = run.acts_as if i == run.end else classes[text[i - 1]]
-                if kind == EXTEND and previous != CONTROL:
-                    run, gaps[i] = Run(i + 1, previous), JOIN
-                elif rules and (end := plain_word_end(text, i, length, gaps)):
-                    run, gaps[i] = Run(end, kind), between[previous][kind]
-                elif c == c' ' and class_at(text, i + 1, length) != EXTEND:
-                    run, gaps[i] = Run(i + 1, SPACE), CUT
-                else:
-                    run = next_run(text, i, length, rules, &tried)
-                    gaps[i] = between[previous][run.acts_as]
-                    memset(gaps + i + 1, JOIN, run.end - i - 1)
-                if kind == LETTER and c >= FIRST_BRAHMIC and follows_virama(text, i):
-                    gaps[i] = JOIN
-                following = class_at(text, run.end, length)
-                gaps[run.end] = between[run.acts_as][<int>HAN] if following == HAN else CUT
-                if run.acts_as == LETTER:
-                    if previous == HAN:
-                        mixed |= self.mixed_at(i, symbols[i - 1], c)
-                    if following == HAN:
-                        c = self.alphabet[<uint16_t>usual_han(text[run.end])]
-                        mixed |= self.mixed_at(run.end, c, text[run.end - 1])
-                elif run.acts_as == SYMBOL and previous in (HAN, LETTER, DIGIT):
-                    mixed |= stretches_around(i) if following in (HAN, LETTER, DIGIT) else 0
-                has_dots |= run.acts_as == DOT
-            block += BLOCK
+        """Write the code points and a 0, the symbols and PADDING, and the gaps.
+
+        Each array has room for the text and PADDING.
+        """
+        cdef Py_ssize_t i, block, length = text.length, settled = 0
+        cdef uint32_t bits
+        cdef bint flagged
+        cdef Visiting state = Visiting(
+            wide, length, symbols, gaps, Run(0, CONTROL), Tried(0, 0), Findings(0, False)
+        )
+        copy_units(text, symbols)
+        if AVX2:
+            read_plain_avx2(self, length, wide, symbols, gaps, spare, &flagged)
+        else:
+            read_plain(self, length, wide, symbols, gaps, spare, &flagged)
+        wide[length] = 0
+        if text.width == 4:
+            read_astral(text, wide, symbols)
+        for block in range(0, length if flagged else 0, 32):
+            bits = flag_bits(spare + block, BORDER)
+            while bits:
+                i, bits = block + lowest_bit(bits), bits & bits - 1
+                state.found.stretches |= self.mixed_at(
+                    i, self.alphabet[max(wide[i], wide[i + 1])], min(wide[i], wide[i + 1])
+                )
+            bits = flag_bits(spare + block, VISIT)
+            while bits:
+                i, bits = block + lowest_bit(bits), bits & bits - 1
+                if i > settled and is_letter(wide[i - 1]):  # their word may run on
+                    settled = self.visit(&state, letters_start(wide, i, settled))
+                if i >= settled:
+                    settled = self.visit(&state, i)
         gaps[0] = gaps[length] = CUT
-        return Findings(mixed, has_dots)
+        return state.found

@@ -11,6 +11,7 @@ from fastcws._kernels._decoder cimport EDGE, PADDING, Decoder, Piece
 from fastcws._kernels._features cimport FeatureTable, column_stride, extract, extract_bytes
 from fastcws._kernels._ngrams cimport Ngrams, Node, find_bigram, find_ngram, step
 from fastcws._kernels._scan cimport Scanner
+from fastcws._kernels._text cimport Text
 from fastcws._kernels._viterbi cimport Bias, best_cuts, make_bias, score_t, viterbi
 
 
@@ -21,12 +22,25 @@ def scan_lines(
     uint16_t[::1] symbols,
     uint8_t[::1] gaps,
 ):
-    """Scan each `text[starts[i]:starts[i + 1]]`; `text` has one more code point after them."""
-    cdef Py_ssize_t line, start
-    with nogil:
-        for line in range(starts.shape[0] - 1):
-            start = starts[line]
-            scanner.scan(&text[start], starts[line + 1] - start, &symbols[start], &gaps[start])
+    """Scan each `text[starts[i]:starts[i + 1]]`. The results have room for PADDING more."""
+    cdef Buffer memory = Buffer(NULL, 0)
+    cdef Py_ssize_t line, start, length
+    cdef uint32_t* wide
+    try:
+        with nogil:
+            for line in range(starts.shape[0] - 1):
+                start, length = starts[line], starts[line + 1] - starts[line]
+                reserve(&memory, 5 * (length + PADDING))
+                wide = <uint32_t*>memory.data
+                scanner.scan(
+                    Text(&text[start], 4, length),
+                    wide,
+                    &symbols[start],
+                    &gaps[start],
+                    <uint8_t*>(wide + length + PADDING),
+                )
+    finally:
+        release(&memory)
 
 
 def count_ngrams(Ngrams ngrams not None, const uint16_t[::1] symbols, int32_t[::1] counts):
