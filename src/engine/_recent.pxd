@@ -4,29 +4,31 @@
 # of one that nobody else holds any more, it takes its string too.
 
 from cpython.ref cimport Py_XDECREF, Py_XINCREF, PyObject
-from cpython.unicode cimport PyUnicode_DATA
 from libc.stdint cimport uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 
 cdef extern from "Python.h":
     """
-    /* Is it a string of two-byte characters that only we hold, with nothing derived from them but
-       the hash? Without the GIL a count of 1 proves nothing, and a later Python may derive more. */
+    /* These two are for what PyUnicode_New makes for two-byte characters. */
+    #define fastcws_units(word) ((uint16_t *)((PyCompactUnicodeObject *)(word) + 1))
+    #define fastcws_forget_hash(word) (((PyASCIIObject *)(word))->hash = -1)
+
+    /* Is it such a string that only we hold, with nothing derived from it but the hash? Without
+       the GIL a count of 1 proves nothing, and a later Python may derive more. */
     static inline int fastcws_is_spare(PyObject *word) {
     #if defined(Py_GIL_DISABLED) || PY_VERSION_HEX >= 0x03100000
         return 0;
     #else
-    #if PY_VERSION_HEX < 0x030C0000
-        void *wide = ((PyASCIIObject *)word)->wstr;
-        if (wide && wide != PyUnicode_DATA(word)) return 0;
-    #endif
         return Py_REFCNT(word) == 1 && PyUnicode_KIND(word) == PyUnicode_2BYTE_KIND &&
+    #if PY_VERSION_HEX < 0x030C0000 /* Windows shares wstr with the characters */
+               (sizeof(wchar_t) == 2 || !((PyASCIIObject *)word)->wstr) &&
+    #endif
                !PyUnicode_CHECK_INTERNED(word) && !((PyCompactUnicodeObject *)word)->utf8;
     #endif
     }
-    #define fastcws_forget_hash(word) (((PyASCIIObject *)(word))->hash = -1)
     """
+    uint16_t* units_of "fastcws_units"(PyObject* word)
     bint is_spare "fastcws_is_spare"(PyObject* word)
     void forget_hash "fastcws_forget_hash"(PyObject* word)
     # With raw pointers, so that Cython leaves the reference counts to us.
@@ -111,7 +113,7 @@ cdef inline int spell_word(
         slot.key = key
     else:
         replace_word(slot, key, new_string(length, 0xFFFF))
-    cdef uint16_t* copy = <uint16_t*>PyUnicode_DATA(<object>slot.word)
+    cdef uint16_t* copy = units_of(slot.word)
     cdef size_t last = length - 1
     copy[0], copy[last] = units[0], units[last]  # without a call, or a branch on the length
     copy[last >> 1], copy[length >> 1] = units[last >> 1], units[length >> 1]

@@ -17,6 +17,7 @@ from fastcws._kernels._recent cimport (
     replace_word,
     slot_for,
     spell_word,
+    units_of,
 )
 from fastcws._kernels._simd cimport prefetch
 from fastcws._kernels._text cimport Text, character, copy_units, text_of
@@ -86,8 +87,12 @@ cdef inline list strings(
             start, end = edges[2 * i] if spans else end, end_of(edges, i, spans)
             slot = slot_for(recent, units + start, end - start, &key)[0]
             items[i], misses[missed] = slot.word, i
-            hold(slot.word)
+            prefetch(slot.word)
             missed += slot.key != key
+        for m in range(missed):
+            prefetch(units_of(items[misses[m]]))
+        for i in range(first, min(count, first + GROUP)):
+            hold(items[i])
         for m in range(missed):
             i = misses[m]
             drop(items[i])
@@ -112,10 +117,19 @@ cdef list span_list(
     return strings(work, text, view, spans, count, True)
 
 
+cdef inline void fetch_ahead(Text view) noexcept:
+    """Waiting for a short text is a good part of a call. Those that were read together lie one
+    after another, so what follows this one will be wanted soon.
+    """
+    cdef size_t k, end = <size_t>view.data + view.width * view.length
+    for k in range(5):
+        prefetch(<const void*>(end + 64 * k))
+
+
 cdef list listed_as(Engine engine, text, bint spans, Form form):
     """`spans` says whether the engine is search mode's."""
     cdef Text view = text_of(text, -1)
-    prefetch(view.data)  # for a short text, this wait is a good part of the call
+    fetch_ahead(view)
     cdef Workspace work = borrow()
     if view.length <= TINY:
         engine.find_ends(work, view, True)
