@@ -30,6 +30,12 @@ cdef inline int leans_at(int gap) noexcept nogil:
     return max(gap - <int>JOIN, 0)
 
 
+# A request to say where some of the model's own words are, which it looks up anyway.
+cdef struct Sought:
+    const uint8_t* slots  # a bit for each node of its n-grams; NULL for no request
+    uint8_t* lengths  # for each place, bit n - 1 is to be set if such a word of n begins there
+
+
 cdef struct Piece:
     Py_ssize_t length  # at least 1
     uint16_t* symbols
@@ -40,11 +46,13 @@ cdef struct Piece:
     bint needs_score  # if not, the score that is returned means nothing
     const int32_t* seams  # the middle of each
     Py_ssize_t seam_count
+    Sought sought  # unless it is `scored`
 
 
 cdef class Decoder:
     cdef readonly Py_ssize_t symbol_count
     cdef bint takes_seams  # and cuts each text between them just as it would alone
+    cdef readonly bint finds_sought
     cdef size_t scratch_bytes(self, Py_ssize_t length) noexcept nogil
     cdef double decode(self, Piece* piece) noexcept nogil
     cdef void join(self, Piece* piece, int grain) noexcept nogil

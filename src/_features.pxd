@@ -1,5 +1,6 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
+from fastcws._kernels._decoder cimport Sought
 from fastcws._kernels._ngrams cimport EAGERNESS_SHIFT, Node
 from fastcws._kernels._simd cimport whole_vectors
 
@@ -37,8 +38,8 @@ cdef inline Py_ssize_t column_stride(Py_ssize_t count) noexcept nogil:
 
 
 cdef inline size_t extract_bytes(const FeatureTable* table, Py_ssize_t count) noexcept nogil:
-    """The columns, and for each anchor its joins, a kind, a probe, a slot, a start and a flag."""
-    return (4 * table.columns + 4 + 2 + 8 + 4 + 4 + 1) * column_stride(count)
+    """The columns, and for each anchor its joins, a slot, a link, a probe, a kind and two flags."""
+    return (4 * table.columns + 4 + 4 + 4 + 8 + 2 + 2 + 1) * column_stride(count)
 
 
 cdef inline uint32_t* joins_in(
@@ -51,7 +52,7 @@ cdef inline uint32_t* joins_in(
 
 
 cdef void extract(
-    const FeatureTable* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows
+    const FeatureTable* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows, Sought sought
 ) noexcept nogil
 
 cpdef uint32_t first_ngram_row(uint32_t symbol_count) noexcept nogil

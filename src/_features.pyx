@@ -1,9 +1,9 @@
 """Symbols to rows of weights: the one definition of the features, for training and segmenting."""
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
-from fastcws._kernels._decoder cimport EDGE
+from fastcws._kernels._decoder cimport EDGE, Sought
 from fastcws._kernels._ngrams cimport (
     EAGERNESS_SHIFT,
     LONGEST_NGRAM,
@@ -14,7 +14,7 @@ from fastcws._kernels._ngrams cimport (
     row_in,
     step,
 )
-from fastcws._kernels._simd cimport avx2_copy, has_avx2, list_flags, out8, out32, prefetch
+from fastcws._kernels._simd cimport avx2_copy, has_avx2, list_flags, out8, out16, out32, prefetch
 
 cdef bint AVX2 = has_avx2()
 
@@ -29,11 +29,6 @@ cpdef enum:
     FIRST_SYMBOL_ROW = ENDING_ROWS + WORD_ROWS
 
 
-cdef enum:
-    FEW = 20  # so few anchors are quicker without vectors
-    LINE = 200  # with so few, each wait for memory counts, so rows are asked for early
-
-
 # A look-up under way. All are taken one step at a time, so that their cache misses overlap.
 cdef struct Probe:
     uint32_t start
@@ -44,115 +39,132 @@ cpdef uint32_t first_ngram_row(uint32_t symbol_count) noexcept nogil:
     return FIRST_SYMBOL_ROW + symbol_count
 
 
-# Half of all look-ups fail, in no pattern, so these tests give 0 or 1 and never branch.
-cdef inline uint64_t copy_of(const Node* node) noexcept nogil:
-    """Its value, label and children as one number."""
-    cdef uint64_t copy
-    memcpy(&copy, &node.value, 8)
-    return copy
-
-
-cdef inline uint32_t is_bigram(uint64_t copy, const uint16_t* c) noexcept nogil:
-    return <uint32_t>(copy >> 32) & 0xFFFF == c[1]
-
-
-cdef inline uint32_t value_of(uint64_t copy, const uint16_t* c) noexcept nogil:
-    """0 if the slot holds another bigram: negated, a test is a mask of no bits or of all."""
-    return <uint32_t>copy & -is_bigram(copy, c)
-
-
-cdef inline uint32_t goes_on(uint64_t copy, const uint16_t* c) noexcept nogil:
-    """May c[2] follow? The bits of `children` stand 16 above the label."""
-    return is_bigram(copy, c) & <uint32_t>(copy >> 32) >> (16 | c[2] & 15)
-
-
-cdef inline void check_bigrams(
-    const uint16_t* c, const uint64_t* copies, Py_ssize_t count, out32 values, out8 flags
+cdef inline void ask_for_bigrams(
+    FeatureTable table, const uint16_t* c, Py_ssize_t count, out32 slots
 ) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(count):
-        values[i], flags[i] = value_of(copies[i], c + i), goes_on(copies[i], c + i)
+    cdef Py_ssize_t i, k
+    cdef size_t slot, second, first = c[0]
+    for i in range(0, count, 4):
+        for k in range(4):
+            second = c[i + k + 1]
+            slot, first = bigram_slot(table.roots, first, second), second
+            slots[i + k] = slot
+            prefetch(&table.nodes[slot].value)
 
 
-cdef inline void name_rows(
-    const uint16_t* c,
-    const uint16_t* kinds,
-    Py_ssize_t count,
-    uint32_t row_mask,
-    out32 unigram,
-    out32 bigram,
-    out32 kind_rows,
-    out32 beginning,
-    out32 ending,
-    out32 joins,
+cdef inline void find_kinds(
+    FeatureTable table, const uint16_t* c, Py_ssize_t count, out16 kinds
 ) noexcept nogil:
-    """The rows as they are if no word is longer than two. `bigram` comes with the nodes' values."""
+    """From that of c[-1] on. The characters' own rows are asked for on the way."""
+    cdef size_t symbol, own_rows = table.weights + LANES * FIRST_SYMBOL_ROW
+    cdef Py_ssize_t i, k
+    kinds[0] = kinds[1] = 0
+    for i in range(0, count, 4):
+        for k in range(4):
+            symbol = c[i + k + 1]
+            kinds[i + k + 2] = table.kinds[symbol]
+            prefetch(<const void*>(own_rows + LANES * symbol))
+
+
+cdef inline void name_character_rows(
+    const uint16_t* c, const uint16_t* kinds, Py_ssize_t count, out32 unigram, out32 kind_rows
+) noexcept nogil:
     cdef Py_ssize_t i
     cdef uint16_t row
-    cdef uint32_t value
     for i in range(count):
         row = KINDS_ROWS + 256 * kinds[i] + 32 * kinds[i + 1] + 4 * kinds[i + 2]
         row += (2 & -<uint16_t>(c[i] == c[i + 1])) + (c[i] == c[i + 2])
-        value = bigram[i]
         unigram[i] = LANES * (FIRST_SYMBOL_ROW + c[i])
+        kind_rows[i] = <uint16_t>(LANES * row)
+
+
+cdef inline void read_bigrams(
+    const Node* nodes, const uint32_t* slots, Py_ssize_t count, out32 values, out32 links
+) noexcept nogil:
+    """A link is a node's label, with its `children` 16 bits above."""
+    cdef Py_ssize_t i, k
+    cdef const Node* node
+    for i in range(0, count, 4):
+        for k in range(4):
+            node = &nodes[slots[i + k]]
+            values[i + k] = node.value
+            memcpy(&links[i + k], &node.label, 4)
+
+
+cdef inline void check_bigrams(
+    const uint16_t* c, const uint32_t* links, Py_ssize_t count, out32 values, out16 goes_on
+) noexcept nogil:
+    """Clear the value wherever the slot holds another bigram, and flag where c[2] may follow."""
+    cdef Py_ssize_t i
+    cdef uint32_t found
+    for i in range(count):
+        found = -<uint32_t>(links[i] & 0xFFFF == c[i + 1])
+        values[i] &= found
+        goes_on[i] = found & links[i] >> (16 | c[i + 2] & 15) & 1
+
+
+cdef inline Py_ssize_t ask_for_trigrams(
+    const Node* nodes, const uint16_t* c, const uint32_t* slots, const uint16_t* goes_on,
+    Py_ssize_t count, out8 flags, int32_t* starts, Probe* probes,
+) noexcept nogil:
+    cdef Py_ssize_t i, start
+    for i in range((count + 15) & -16):
+        flags[i] = goes_on[i]
+    count = list_flags(flags, count, 0, starts)
+    for i in range(count):
+        start = starts[i]
+        probes[i] = Probe(start, nodes[slots[start]].base + c[start + 2])
+        prefetch(&nodes[probes[i].slot].value)
+    return count
+
+
+cdef inline void name_bigram_rows(
+    Py_ssize_t count, uint32_t row_mask, out32 bigram, out32 beginning, out32 ending, out32 joins
+) noexcept nogil:
+    """The rows as they are if no word is longer than two. `bigram` comes with the nodes' values."""
+    cdef Py_ssize_t i
+    cdef uint32_t value
+    for i in range(count):
+        value = bigram[i]
         bigram[i] = LANES * row_in(value, row_mask)
-        kind_rows[i] = LANES * row
         beginning[i] = LANES * (BEGINNING_ROWS + class_in(value))
         ending[i] = LANES * (ENDING_ROWS + class_in(value))
         joins[i] = value >> EAGERNESS_SHIFT
 
 
-cdef inline Py_ssize_t find_few_bigrams(
-    FeatureTable table, const uint16_t* c, Py_ssize_t count,
-    out32 values, uint16_t* kinds, Probe* probes,
-) noexcept nogil:
-    """Note each bigram's value and second kind; leave a probe wherever a longer word may begin."""
-    cdef Py_ssize_t i
-    cdef Probe* probe = probes
-    cdef const Node* node
-    for i in range(count):
-        values[i], kinds[i] = bigram_slot(table.roots, c[i], c[i + 1]), table.kinds[c[i + 1]]
-        prefetch(&table.nodes[values[i]].value)
-    for i in range(count):
-        node = &table.nodes[values[i]]
-        values[i] = value_of(copy_of(node), c + i)
-        prefetch(<const void*>(table.weights + LANES * row_in(values[i], table.row_mask)))
-        probe[0] = Probe(i, node.base + c[i + 2])
-        probe += goes_on(copy_of(node), c + i)
-    for i in range(probe - probes):
-        prefetch(&table.nodes[probes[i].slot].value)
-    return probe - probes
+cdef inline uint8_t is_sought(Sought sought, uint32_t slot) noexcept nogil:
+    return sought.slots[slot >> 3] >> (slot & 7) & 1
 
 
-cdef inline Py_ssize_t find_many_bigrams(
-    FeatureTable table, const uint16_t* c, Py_ssize_t count,
-    out32 values, uint16_t* kinds, Probe* probes,
+cdef inline void mark_sought_bigrams(
+    Sought sought, const uint32_t* slots, const uint32_t* beginning, Py_ssize_t count,
+    out8 bytes_of_bits, out8 lengths,
 ) noexcept nogil:
-    """The same in stages. Those that miss the cache are tiny loops, so that many misses overlap."""
-    cdef Py_ssize_t i, k, stride = column_stride(count)
-    cdef uint64_t* copies = <uint64_t*>probes
-    cdef uint32_t* slots = <uint32_t*>(probes + stride)
-    cdef int32_t* starts = <int32_t*>(slots + stride)
-    cdef uint8_t* flags = <uint8_t*>(starts + stride)
-    cdef size_t second, first = c[0]
+    """`is_sought` for each that is a word, with all but the loads on vectors."""
+    cdef Py_ssize_t i, k
     for i in range(0, count, 4):
         for k in range(4):
-            second = c[i + k + 1]
-            slots[i + k] = bigram_slot(table.roots, first, second)
-            kinds[i + k], first = table.kinds[second], second
-    for i in range(0, count, 4):
-        for k in range(4):
-            copies[i + k] = copy_of(&table.nodes[slots[i + k]])
-    check_bigrams(c, copies, (count + 15) & -16, values, flags)
-    cdef Py_ssize_t start, alive = list_flags(flags, count, 0, starts)
-    for i in range(alive):
-        start = starts[i]
-        probes[i] = Probe(start, table.nodes[slots[start]].base + c[start + 2])
-        prefetch(&table.nodes[probes[i].slot].value)
-    return alive
+            bytes_of_bits[i + k] = sought.slots[slots[i + k] >> 3]
+    for i in range((count + 15) & -16):
+        lengths[i] |= 2 * (
+            <uint32_t>bytes_of_bits[i] >> (slots[i] & 7)
+            & (beginning[i] != LANES * BEGINNING_ROWS) & (<int32_t>i < <int32_t>count)
+        )
 
 
-cdef inline Py_ssize_t find_words(
+cdef inline Py_ssize_t keep_found(
+    const Node* nodes, const uint16_t* last, Probe* probes, Py_ssize_t count
+) noexcept nogil:
+    """Half of all look-ups fail, in no pattern, so neither this nor the next branches on them."""
+    cdef Probe* kept = probes
+    cdef Probe probe
+    for probe in probes[:count]:
+        kept[0] = probe
+        kept += nodes[probe.slot].label == last[probe.start]
+    return kept - probes
+
+
+cdef inline Py_ssize_t note_words(
     const Node* nodes,
     const uint16_t* c,
     int length,
@@ -162,26 +174,20 @@ cdef inline Py_ssize_t find_words(
     Probe* probes,
     Py_ssize_t count,
 ) noexcept nogil:
-    """Follow each probe to `length` symbols. Longer words overwrite shorter ones."""
+    """Overwrite the shorter words with these, and leave a probe wherever one may go on."""
     cdef Probe* probe = probes
     cdef Py_ssize_t p, i, no_word
-    cdef const Node* node
-    cdef size_t word, following, size = 256 * (min(length, 5) - 2)
+    cdef Node node
+    cdef size_t following, row, first_row = LANES * (BEGINNING_ROWS + 256 * (min(length, 5) - 2))
     for p in range(count):
-        i, node = probes[p].start, &nodes[probes[p].slot]
-        probe[0] = probes[p]
-        probe += node.label == c[i + length - 1]
-    count, probe = probe - probes, probes
-    for p in range(count):
-        i, node = probes[p].start, &nodes[probes[p].slot]
-        word, following = class_in(node.value), c[i + length]
-        # A mere prefix has class 0. Then this is -1, and the writes go to the slack before each
-        # column, which is cheaper than a branch.
-        no_word = (<Py_ssize_t>word - 1) >> 8
-        beginning[i | no_word] = LANES * (BEGINNING_ROWS + size + word)
-        ending[i + length - 2 | no_word] = LANES * (ENDING_ROWS + size + word)
+        i, node = probes[p].start, nodes[probes[p].slot]
+        row, following = first_row + LANES * class_in(node.value), c[i + length]
+        # A mere prefix has class 0. Then the writes go to the slack before each column.
+        no_word = -<Py_ssize_t>(row == first_row)
+        beginning[i | no_word] = row
+        ending[i + length - 2 | no_word] = row + LANES * WORD_ROWS
         joins[i] |= node.value >> EAGERNESS_SHIFT << JOIN_BITS * (length - 2)
-        probe[0] = Probe(i, node.base + following)
+        probe.start, probe.slot = i, node.base + following
         probe += <size_t>node.children >> (following & 15) & 1
     return probe - probes
 
@@ -195,33 +201,43 @@ cdef inline uint32_t row_of(
 
 
 cdef inline void extract_anywhere(
-    const FeatureTable* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows
+    const FeatureTable* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows, Sought sought
 ) noexcept nogil:
-    cdef Py_ssize_t i, k, alive, stride = column_stride(count)
+    """Memory is slow, so each kind of node is asked for, and other work done until it comes."""
+    cdef Py_ssize_t i, k, alive, stride = column_stride(count), lanes = (count + 15) & -16
     cdef uint32_t* bigram = rows + BIGRAM * stride
     cdef uint32_t* beginning = rows + BEGINNING * stride
     cdef uint32_t* ending = rows + ENDING * stride
     cdef uint32_t* joins = joins_in(table, rows, count)
-    cdef uint16_t* kinds = <uint16_t*>(joins + stride)  # from c[-1] on
-    cdef Probe* probes = <Probe*>(kinds + stride)
+    cdef uint32_t* slots = joins + stride
+    cdef uint32_t* links = slots + stride
+    cdef Probe* probes = <Probe*>(links + stride)
+    cdef uint16_t* kinds = <uint16_t*>(probes + stride)
+    cdef uint16_t* goes_on = kinds + stride
+    cdef uint8_t* flags = <uint8_t*>(goes_on + stride)
+    cdef const Node* nodes = table.nodes
     cdef size_t weights = table.weights
-    kinds[0] = kinds[1] = 0
-    for i in range(count if count <= LINE else 0):
-        prefetch(<const void*>(weights + LANES * (FIRST_SYMBOL_ROW + c[i])))
-    if count <= FEW:
-        alive = find_few_bigrams(table[0], c, count, bigram, kinds + 2, probes)
-    else:
-        alive = find_many_bigrams(table[0], c, count, bigram, kinds + 2, probes)
-    name_rows(
-        c, kinds, (count + 15) & -16, table.row_mask,
-        rows, bigram, rows + KINDS * stride, beginning, ending, joins,
-    )
-    for i in range(0, count if count > FEW else 0, 4):
+    ask_for_bigrams(table[0], c, count, slots)
+    find_kinds(table[0], c, count, kinds)
+    name_character_rows(c, kinds, lanes, rows, rows + KINDS * stride)
+
+    read_bigrams(nodes, slots, count, bigram, links)
+    check_bigrams(c, links, lanes, bigram, goes_on)
+    alive = ask_for_trigrams(nodes, c, slots, goes_on, count, flags, <int32_t*>links, probes)
+    name_bigram_rows(lanes, table.row_mask, bigram, beginning, ending, joins)
+    for i in range(0, count, 4):
         for k in range(4):
             prefetch(<const void*>(weights + bigram[i + k]))
+    if sought.slots != NULL:
+        sought.lengths -= 1  # the first anchor is before the text
+        mark_sought_bigrams(sought, slots, beginning, count, flags, sought.lengths)
+
     cdef int length = 3
     while alive and length <= LONGEST_NGRAM:
-        alive = find_words(table.nodes, c, length, beginning, ending, joins, probes, alive)
+        alive = keep_found(nodes, c + length - 1, probes, alive)
+        for i in range(alive if sought.slots != NULL else 0):
+            sought.lengths[probes[i].start] |= is_sought(sought, probes[i].slot) << length - 1
+        alive = note_words(nodes, c, length, beginning, ending, joins, probes, alive)
         length += 1
     for i in range(count if table.columns == ALL_COLUMNS else 0):
         rows[TRIGRAM * stride + i] = row_of(table, c[i], c[i + 1], c[i + 2])
@@ -229,19 +245,19 @@ cdef inline void extract_anywhere(
 
 
 cdef avx2_copy extract_avx2(
-    const FeatureTable* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows
+    const FeatureTable* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows, Sought sought
 ) noexcept nogil:
-    extract_anywhere(table, c, count, rows)
+    extract_anywhere(table, c, count, rows, sought)
 
 
 cdef void extract(
-    const FeatureTable* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows
+    const FeatureTable* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows, Sought sought
 ) noexcept nogil:
     """For `count` anchors, from one EDGE to another, write where each feature's weights begin.
 
     The columns are `column_stride(count)` apart, and `rows` has `extract_bytes` of room.
     """
     if AVX2:
-        extract_avx2(table, c, count, rows)
+        extract_avx2(table, c, count, rows, sought)
     else:
-        extract_anywhere(table, c, count, rows)
+        extract_anywhere(table, c, count, rows, sought)

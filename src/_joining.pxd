@@ -8,7 +8,7 @@ from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
 from fastcws._kernels._decoder cimport CUT
 from fastcws._kernels._features cimport JOIN_BITS
 from fastcws._kernels._ngrams cimport EAGERNESS_BITS
-from fastcws._kernels._simd cimport list_flags, out8
+from fastcws._kernels._simd cimport flag_bits, lowest_bit, out8
 from fastcws._kernels._viterbi cimport B, E, M
 
 cdef enum:
@@ -29,15 +29,23 @@ cdef inline int32_t allowance(int32_t margin, uint32_t eagerness) noexcept nogil
 
 
 cdef inline void flag_starts(
-    const uint32_t* joins, uint32_t wanted, const uint8_t* cuts, Py_ssize_t count, out8 flags
+    const uint32_t* joins, int shift, const uint8_t* cuts, Py_ssize_t count, out8 flags
 ) noexcept nogil:
-    """Where a word may be joined. One of two characters must be exactly two words."""
+    """Where a word may be joined: a short one must end at a cut, and have another inside."""
     cdef Py_ssize_t i
-    cdef uint8_t short_one, long_one
+    cdef uint32_t wanted
+    cdef uint8_t two, three, four, longer, inside
     for i in range(count):
-        short_one = joins[i] & wanted & (1 << JOIN_BITS) - 1 != 0
-        long_one = (joins[i] & wanted) >> JOIN_BITS != 0
-        flags[i] = cuts[i] & (long_one | short_one & cuts[i + 1] & cuts[i + 2])
+        wanted = joins[i] >> shift & EAGEREST * EACH_LENGTH
+        two, three = <uint8_t>wanted & 15 != 0, <uint8_t>wanted > 15
+        four, longer = <uint8_t>(wanted >> 8) & 15 != 0, wanted >> 12 != 0
+        inside = cuts[i + 1] | cuts[i + 2]
+        flags[i] = cuts[i] & (
+            two & cuts[i + 1] & cuts[i + 2]
+            | cuts[i + 3] & three & inside
+            | cuts[i + 4] & four & (inside | cuts[i + 3])
+            | longer
+        )
 
 
 cdef inline Candidate longest_from(
@@ -86,27 +94,28 @@ cdef inline void join_words(
     int32_t margin,
     Py_ssize_t length,
     uint8_t* cuts,
-    int32_t* starts,
+    uint8_t* flags,
 ) noexcept nogil:
     """Of two words that overlap the longer wins, and then the less reluctant.
 
-    `starts` is scratch: five bytes for each character, and for 24 more.
+    `flags` is scratch, for each character and a vector more.
     """
     cdef int shift = EAGERNESS_BITS * (grain - 1)
     cdef uint32_t wanted = EAGEREST * EACH_LENGTH
-    cdef uint8_t* flags = <uint8_t*>(starts + length + 8)
     cdef Candidate rival, held = Candidate(0, 0, 0)
-    cdef Py_ssize_t k
-    flag_starts(joins, wanted << shift, cuts, (length + 15) & -16, flags)
-    for k in range(list_flags(flags, length, 0, starts)):
-        rival = longest_from(
-            starts[k], joins[starts[k]] >> shift & wanted, scores, gaps, cuts, margin
-        )
-        if rival.start == rival.end:
-            continue
-        if rival.start >= held.end:
-            uncut(held, cuts)
-            held = rival
-        elif beats(rival, held):
-            held = rival
+    cdef Py_ssize_t start, block
+    cdef uint32_t bits
+    flag_starts(joins, shift, cuts, (length + 15) & -16, flags)
+    for block in range(0, length, 32):
+        bits = flag_bits(flags + block, 0) & ~0U >> max(block + 32 - length, 0)
+        while bits:
+            start, bits = block + lowest_bit(bits), bits & bits - 1
+            rival = longest_from(start, joins[start] >> shift & wanted, scores, gaps, cuts, margin)
+            if rival.start == rival.end:
+                continue
+            if rival.start >= held.end:
+                uncut(held, cuts)
+                held = rival
+            elif beats(rival, held):
+                held = rival
     uncut(held, cuts)

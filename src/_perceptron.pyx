@@ -1,7 +1,7 @@
 """A compiled perceptron as a decoder: features, then scores, then tags."""
 
 cimport cython
-from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint32_t
+from libc.stdint cimport int8_t, int16_t, uint8_t, uint32_t
 
 from fastcws._kernels._buffer cimport data_of
 from fastcws._kernels._decoder cimport Decoder, Piece
@@ -61,7 +61,7 @@ cdef inline void join_anywhere(
 ) noexcept nogil:
     cdef Py_ssize_t anchors = piece.length + 2
     cdef uint32_t* joins = joins_in(&decoder.table, rows_of(piece), anchors)
-    cdef int32_t* spare = <int32_t*>joins + column_stride(anchors)
+    cdef uint8_t* spare = <uint8_t*>(joins + column_stride(anchors))
     cdef const int16_t* scores = <int16_t*>piece.scratch + 4 * LEADING_SUMS
     join_words(
         joins + 1 + start, grain, scores + 4 * start, piece.gaps + start,
@@ -107,7 +107,7 @@ cdef class PerceptronDecoder(Decoder):
         self.crossed_weights = self.weights + size // 2 if planes == 2 else NULL
         self.margin = min(margin, LARGEST_MARGIN)
         self.bias = make_bias(<long long>margin * LEAN_PERCENT // 100)
-        self.structured, self.takes_seams = structured, planes == 1
+        self.structured, self.takes_seams, self.finds_sought = structured, planes == 1, True
 
     cdef size_t scratch_bytes(self, Py_ssize_t length) noexcept nogil:
         return 16 * sums_room(length) + extract_bytes(&self.table, length + 2)
@@ -120,7 +120,7 @@ cdef class PerceptronDecoder(Decoder):
         cdef int16_t* crossed = sums + 4 * sums_room(piece.length)
         cdef uint32_t* rows = rows_of(piece)
         if not piece.scored:
-            extract(&self.table, piece.symbols - 1, anchors, rows)
+            extract(&self.table, piece.symbols - 1, anchors, rows, piece.sought)
             for seam in range(piece.seam_count):  # an anchor that a text alone would not see
                 for column in range(columns):
                     rows[column * column_stride(anchors) + piece.seams[seam] + 1] = 0

@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from fastcws._kernels._buffer cimport Buffer, release, reserve
-from fastcws._kernels._decoder cimport EDGE, PADDING, Decoder, Piece
+from fastcws._kernels._decoder cimport EDGE, PADDING, Decoder, Piece, Sought
 from fastcws._kernels._features cimport FeatureTable, column_stride, extract, extract_bytes
 from fastcws._kernels._ngrams cimport Ngrams, Node, find_bigram, find_ngram, step
 from fastcws._kernels._scan cimport Scanner
@@ -135,7 +135,7 @@ def extract_rows(
             for s in range(starts.shape[0]):
                 first, count = starts[s] - 1, ends[s] - starts[s] + 2
                 reserve(&columns, extract_bytes(&table, count))
-                extract(&table, &symbols[first], count, <uint32_t*>columns.data)
+                extract(&table, &symbols[first], count, <uint32_t*>columns.data, Sought(NULL, NULL))
                 for k in range(table.columns):
                     column = <uint32_t*>columns.data + k * column_stride(count)
                     for i in range(count):

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint16_t
 from libc.string cimport memcpy, memset
 
-from fastcws._kernels._decoder cimport CUT, EDGE, JOIN, PADDING, Decoder, Piece
+from fastcws._kernels._decoder cimport CUT, EDGE, JOIN, PADDING, Decoder, Piece, Sought
 from fastcws._kernels._dictionary cimport LONGEST_WORD
 from fastcws._kernels._finding cimport Match
 from fastcws._kernels._matches cimport OLD_CUTS, Matching, array, fits, is_banned, is_intact
@@ -29,7 +29,9 @@ cdef inline Py_ssize_t best_cut_inside(
     while last < word.end + CONTEXT and piece.symbols[last] != EDGE:
         last += 1
     cdef Py_ssize_t length = last - first
-    cdef Piece trial = Piece(length, NULL, &gaps[0], &cuts[0], piece.scratch, False, True, NULL, 0)
+    cdef Piece trial = Piece(
+        length, NULL, &gaps[0], &cuts[0], piece.scratch, False, True, NULL, 0, Sought(NULL, NULL)
+    )
     cdef double score, top = 0
     piece.scored = False  # the trial borrows its scratch
     trial.symbols = &symbols[<int>PADDING]
