@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, uint8_t, uint16_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 
 
 # What is known about a gap. Gap i lies before character i, so n characters have n + 1.
@@ -30,9 +30,28 @@ cdef inline int leans_at(int gap) noexcept nogil:
     return max(gap - <int>JOIN, 0)
 
 
+cdef enum:
+    LONGEST_MARKED = 7  # where a byte has a bit for each length of word; the last is left free
+
+
+cdef inline uint8_t at_ends(const uint8_t* flags) noexcept nogil:
+    """For each length n of a word that begins at `flags`, the flag at its end as bit n - 1."""
+    cdef Py_ssize_t k
+    cdef uint8_t bits = 0
+    for k in range(LONGEST_MARKED):
+        bits = bits + bits + flags[LONGEST_MARKED - k]
+    return bits
+
+
+cdef inline uint8_t word_bit(const uint8_t* cuts) noexcept nogil:
+    """The bit for the length of the word that begins here, if there is one so short."""
+    cdef uint8_t ends = at_ends(cuts)
+    return ends & -ends & -cuts[0]
+
+
 # A request to say where some of the model's own words are, which it looks up anyway.
 cdef struct Sought:
-    const uint8_t* slots  # a bit for each node of its n-grams; NULL for no request
+    const uint32_t* slots  # a bit for each node of its n-grams; NULL for no request
     uint8_t* lengths  # for each place, bit n - 1 is to be set if such a word of n begins there
 
 

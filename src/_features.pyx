@@ -1,7 +1,7 @@
 """Symbols to rows of weights: the one definition of the features, for training and segmenting."""
 
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from fastcws._kernels._decoder cimport EDGE, Sought
 from fastcws._kernels._ngrams cimport (
@@ -132,24 +132,23 @@ cdef inline void name_bigram_rows(
         joins[i] = value >> EAGERNESS_SHIFT
 
 
-cdef inline uint8_t is_sought(Sought sought, uint32_t slot) noexcept nogil:
-    return sought.slots[slot >> 3] >> (slot & 7) & 1
+cdef inline uint32_t is_sought(uint32_t cell, uint32_t slot) noexcept nogil:
+    return cell >> (slot & 31) & 1
 
 
 cdef inline void mark_sought_bigrams(
-    Sought sought, const uint32_t* slots, const uint32_t* beginning, Py_ssize_t count,
-    out8 bytes_of_bits, out8 lengths,
+    const uint32_t* sought, const uint32_t* slots, const uint32_t* beginning, Py_ssize_t count,
+    out32 cells, out8 lengths,
 ) noexcept nogil:
-    """`is_sought` for each that is a word, with all but the loads on vectors."""
     cdef Py_ssize_t i, k
     for i in range(0, count, 4):
         for k in range(4):
-            bytes_of_bits[i + k] = sought.slots[slots[i + k] >> 3]
+            cells[i + k] = sought[slots[i + k] >> 5]
+    memset(cells + count, 0, 16 * sizeof(uint32_t))
+    for i in range((count + 15) & -16):  # the slot of another bigram gives no word
+        cells[i] = is_sought(cells[i], slots[i]) & -<uint32_t>(beginning[i] > LANES * BEGINNING_ROWS)
     for i in range((count + 15) & -16):
-        lengths[i] |= 2 * (
-            <uint32_t>bytes_of_bits[i] >> (slots[i] & 7)
-            & (beginning[i] != LANES * BEGINNING_ROWS) & (<int32_t>i < <int32_t>count)
-        )
+        lengths[i] |= 2 * cells[i]
 
 
 cdef inline Py_ssize_t keep_found(
@@ -230,13 +229,15 @@ cdef inline void extract_anywhere(
             prefetch(<const void*>(weights + bigram[i + k]))
     if sought.slots != NULL:
         sought.lengths -= 1  # the first anchor is before the text
-        mark_sought_bigrams(sought, slots, beginning, count, flags, sought.lengths)
+        mark_sought_bigrams(sought.slots, slots, beginning, count, links, sought.lengths)
 
     cdef int length = 3
+    cdef uint32_t slot
     while alive and length <= LONGEST_NGRAM:
         alive = keep_found(nodes, c + length - 1, probes, alive)
         for i in range(alive if sought.slots != NULL else 0):
-            sought.lengths[probes[i].start] |= is_sought(sought, probes[i].slot) << length - 1
+            slot = probes[i].slot
+            sought.lengths[probes[i].start] |= is_sought(sought.slots[slot >> 5], slot) << length - 1
         alive = note_words(nodes, c, length, beginning, ending, joins, probes, alive)
         length += 1
     for i in range(count if table.columns == ALL_COLUMNS else 0):

@@ -8,7 +8,7 @@ from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
 from fastcws._kernels._decoder cimport CUT
 from fastcws._kernels._features cimport JOIN_BITS
 from fastcws._kernels._ngrams cimport EAGERNESS_BITS
-from fastcws._kernels._simd cimport flag_bits, lowest_bit, out8
+from fastcws._kernels._simd cimport first_bits, flag_bits, lowest_bit, out8
 from fastcws._kernels._viterbi cimport B, E, M
 
 cdef enum:
@@ -107,7 +107,7 @@ cdef inline void join_words(
     cdef uint32_t bits
     flag_starts(joins, shift, cuts, (length + 15) & -16, flags)
     for block in range(0, length, 32):
-        bits = flag_bits(flags + block, 0) & ~0U >> max(block + 32 - length, 0)
+        bits = flag_bits(flags + block, 0) & first_bits(length - block)
         while bits:
             start, bits = block + lowest_bit(bits), bits & bits - 1
             rival = longest_from(start, joins[start] >> shift & wanted, scores, gaps, cuts, margin)

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 
 cpdef enum:
@@ -89,12 +89,10 @@ cdef inline int level_of(const Node* node) noexcept nogil:
     return (class_in(node.value) - 1) // RELIABILITIES % LEVELS
 
 
-cdef inline bint is_likely_word(Ngrams ngrams, const Node* node) noexcept nogil:
+cdef inline bint is_likely_word(uint32_t value, bint grained) noexcept nogil:
     """Is it listed, and a word in some grain rather than a string that is nearly always cut?"""
-    if not is_listed(node):
-        return False
-    cdef uint32_t rank = class_in(node.value) - 1
+    cdef uint8_t rank = class_in(value) - 1
     # The bundled model's minor list comes from the web, and is full of scraps such as 学吗.
-    if ngrams.grained and rank // (LEVELS * RELIABILITIES) == MINOR_SOURCE:
-        return node.value >> EAGERNESS_SHIFT or rank % RELIABILITIES >= MOSTLY_A_WORD
-    return (ngrams.grained and node.value >> EAGERNESS_SHIFT) or rank % RELIABILITIES != 0
+    cdef bint is_minor = grained & (rank // (LEVELS * RELIABILITIES) == MINOR_SOURCE)
+    cdef bint is_reliable = rank % RELIABILITIES >= 1 + is_minor * (MOSTLY_A_WORD - 1)
+    return (class_in(value) != 0) & (is_reliable | grained & (value >> EAGERNESS_SHIFT != 0))

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from typing_extensions import disjoint_base
 
@@ -30,10 +30,3 @@ class pair:
     def encode(self, arg: str) -> bytes: ...
 
 def as_pairs(tagged: list[tuple[str, str]]) -> list[pair]: ...
-def overlapping_words(
-    text: str,
-    words: list[str],
-    known: list[tuple[int, int]],
-    in_table: Callable[[str], object],
-    in_dictionary: Callable[[str], object],
-) -> list[str]: ...

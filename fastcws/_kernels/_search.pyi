@@ -3,7 +3,7 @@ from typing_extensions import disjoint_base
 from fastcws._kernels._engine import Engine
 from fastcws._kernels._ngrams import Ngrams
 
-def known_spans(engine: Engine, ngrams: Ngrams, text: str) -> list[tuple[int, int]]: ...
+def is_known(engine: Engine, ngrams: Ngrams, text: str) -> bool: ...
 
 @disjoint_base
 class SearchEngine(Engine):

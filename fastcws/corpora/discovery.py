@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcws._kernels._search import known_spans
+from fastcws._kernels._search import is_known
 from fastcws.corpora.corpus import code_points
 from fastcws.corpora.rawtext import Strings, recurring_strings
 from fastcws.corpora.sources import read_raw
@@ -116,7 +116,7 @@ def discover(
         if is_term:
             is_new = not _is_phrase(segmenter, word)
         else:
-            is_new = (0, len(word)) not in known_spans(engine, ngrams, word)
+            is_new = not is_known(engine, ngrams, word)
         if is_new and engine.dictionary.look_up(word) is None:
             found.append((word, count))
             if len(found) == top:

@@ -6,17 +6,16 @@ import io
 import os
 from _thread import allocate_lock
 
-from fastcws._kernels import _search
-from fastcws._kernels._jieba import CompiledCut, overlapping_words
+from fastcws._kernels._jieba import CompiledCut
 from fastcws.segmenter import Segmenter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping
+    from collections.abc import Iterable, Iterator, Mapping
     from typing import Any
 
+    from fastcws._kernels._engine import Engine
     from fastcws.files import Path
-    from fastcws.model import Model
 
 # Held while a Tokenizer's segmenter is replaced. One for all, so that a Tokenizer pickles.
 _changing = allocate_lock()
@@ -39,18 +38,6 @@ def strdecode(sentence: str | bytes) -> str:
         return sentence.decode()
     except UnicodeDecodeError as error:
         raise ValueError("bytes must be UTF-8; decode any other encoding first") from error
-
-
-def _idf_lookup(model: Model) -> Callable[[str], float | None]:
-    from fastcws.keywords.tables import tables_of
-
-    return tables_of(model).idf.get
-
-
-def _all_words(segmenter: Segmenter, text: str) -> list[str]:
-    model, engine = segmenter.model, segmenter.engine
-    words, known = segmenter.segment(text), _search.known_spans(engine, model.ngrams, text)
-    return overlapping_words(text, words, known, model.part(_idf_lookup), engine.dictionary.look_up)
 
 
 class Tokenizer(CompiledCut):
@@ -130,12 +117,19 @@ class Tokenizer(CompiledCut):
                 self.segmenter = self.segmenter.with_words(splits=[parts])
         return int(len(parts) < 2)
 
-    def _cut_otherwise(self, sentence: str | bytes, cut_all: bool, HMM: bool) -> list[str]:
-        """The rarer cases of `lcut`."""
-        text, segmenter = strdecode(sentence), self.segmenter
-        if cut_all:
-            return _all_words(segmenter, text)
-        if HMM or self.dictionary is None:
+    # These three are the rarer cases of `lcut`.
+    _decoded = staticmethod(strdecode)
+
+    def _overlapping_engine(self, segmenter: Segmenter) -> Engine:
+        from fastcws._kernels._overlapping import OverlappingEngine
+        from fastcws.keywords.tables import tables_of
+
+        model = segmenter.model
+        return OverlappingEngine(segmenter.engine, model.ngrams, tables_of(model).idf)
+
+    def _cut_without_guesses(self, text: str) -> list[str]:
+        segmenter = self.segmenter
+        if self.dictionary is None:
             return segmenter.segment(text)
         from fastcws.jieba.counts import listed_words
 

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcws._kernels._decoder import CUT, FREE, JOIN
-from fastcws._kernels._search import known_spans
+from fastcws._kernels._search import is_known
 from fastcws.corpora.corpus import Corpus, code_points, is_han, to_text
 from fastcws.scoring import predict_gaps
 from fastcws.segmenter import Segmenter
@@ -72,7 +72,7 @@ def _is_safe(base: Segmenter, word: str) -> bool:
     """A short word that the base knows needs no entry: where it is lost, it is to context."""
     if not is_han(code_points(word)).any():
         return True  # the rules decide
-    known = (0, len(word)) in known_spans(base.engine, base.model.ngrams, word)
+    known = is_known(base.engine, base.model.ngrams, word)
     return known and len(word) < SHORTEST_TERM
 
 

@@ -20,7 +20,8 @@ cdef class Workspace:
     cdef Buffer arrays
     cdef Buffer matches  # every user word in the window, if they were listed
     cdef Buffer mixed_matches
-    cdef Buffer parts  # search mode's
+    cdef Buffer parts  # this and the next are search mode's
+    cdef Buffer spans
     cdef Buffer end_memory
     cdef int32_t* ends
     cdef Py_ssize_t end_count

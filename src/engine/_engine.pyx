@@ -9,7 +9,7 @@ from libc.string cimport memset
 
 from fastcws._kernels._bans cimport join_unless_banned
 from fastcws._kernels._buffer cimport release, reserve
-from fastcws._kernels._decoder cimport CUT, EDGE, FIRST_CHARACTER, PADDING, SEAM, Decoder, Piece
+from fastcws._kernels._decoder cimport CUT, EDGE, PADDING, SEAM, Decoder, Piece
 from fastcws._kernels._dictionary cimport Dictionary
 from fastcws._kernels._finding cimport Match, find_matches
 from fastcws._kernels._folding cimport Folding, fold
@@ -49,6 +49,7 @@ cdef void release_buffers(Workspace work) noexcept:
     release(&work.mixed_matches)
     release(&work.matching.memory)
     release(&work.parts)
+    release(&work.spans)
     release(&work.end_memory)
 
 
@@ -71,7 +72,7 @@ cdef Workspace borrow():
 
 cdef int give_back(Workspace work) except -1:
     cdef size_t held = work.arrays.capacity + work.matches.capacity + work.parts.capacity
-    held += work.mixed_matches.capacity + work.matching.memory.capacity
+    held += work.spans.capacity + work.mixed_matches.capacity + work.matching.memory.capacity
     if held + work.end_memory.capacity > KEPT_BYTES:
         release_buffers(work)
     with cython.critical_section(idle):
@@ -104,14 +105,14 @@ cdef int heed_interrupts(Workspace work) except -1 nogil:
 
 
 cdef inline void fold_text(
-    Folding folding, const uint32_t* text, const uint16_t* symbols, Py_ssize_t length, out32 folded
+    Folding folding, const uint32_t* text, Py_ssize_t length, bint astral, out32 folded
 ) noexcept nogil:
-    cdef const uint16_t* of_symbol = folding.of_symbol
-    cdef Py_ssize_t i
-    for i in range(length):
-        if symbols[i] >= FIRST_CHARACTER:
-            folded[i] = of_symbol[symbols[i]]
-        else:
+    cdef Py_ssize_t i, k
+    for i in range(0, length, 8):
+        for k in range(8):
+            folded[i + k] = folding.table[<uint16_t>text[i + k]]
+    for i in range(length if astral else 0):
+        if text[i] > 0xFFFF:
             folded[i] = fold(folding.table, text[i])
     folded[length] = 0
 
@@ -139,7 +140,7 @@ cdef class Engine:
         bint force,
         int grain,
     ):
-        if mixed.folding.of_symbol == NULL:
+        if not mixed.folding.follows_alphabet:
             raise ValueError("the words must be folded as the model reads")
         self.scanner, self.decoder, self.mixed = scanner, decoder, mixed
         self.dictionary, self.force, self.grain = dictionary, force, grain
@@ -180,7 +181,7 @@ cdef class Engine:
         cdef uint32_t stretches = found.stretches
         work.has_dots |= found.has_dots
         if stretches or self.dictionary.has_words:
-            fold_text(self.mixed.folding, wide, symbols, text.length, folded)
+            fold_text(self.mixed.folding, wide, text.length, text.width == 4, folded)
         if stretches:
             work.mixed_count = find_matches(
                 &self.mixed.layer, folded, text.length, gaps, stretches, &work.mixed_matches

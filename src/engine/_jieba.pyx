@@ -2,12 +2,16 @@
 
 cimport cython
 
+from fastcws._kernels._engine cimport Engine
+from fastcws._kernels._strings cimport WORDS, listed_as, words_of
+
 
 cdef class CompiledCut:
     """In Python, `lcut` would add a tenth to a line."""
 
     cdef object current
-    cdef object segment
+    cdef Engine engine
+    cdef Engine overlapping  # made when it is first needed
 
     @property
     def segmenter(self):
@@ -16,19 +20,30 @@ cdef class CompiledCut:
 
     @segmenter.setter
     def segmenter(self, segmenter):
-        segment = segmenter.segment
+        cdef Engine engine = segmenter.engine
+        if engine is None:
+            raise ValueError("the segmenter was not initialised")
         with cython.critical_section(self):
-            self.current, self.segment = segmenter, segment
+            self.current, self.engine, self.overlapping = segmenter, engine, None
 
     def lcut(self, sentence, bint cut_all=False, bint HMM=True, use_paddle=False):
         """lcut($self, /, sentence, cut_all=False, HMM=True, use_paddle=False)\n--\n
         The words of `sentence`; with `cut_all`, every known word in it.
         """
-        if cut_all or not HMM or not isinstance(sentence, str):
-            return self._cut_otherwise(sentence, cut_all, HMM)
+        if not isinstance(sentence, str):
+            sentence = self._decoded(sentence)
         with cython.critical_section(self):
-            segment = self.segment
-        return segment(sentence)
+            segmenter, engine, overlapping = self.current, self.engine, self.overlapping
+        if engine is None:
+            raise ValueError("the tokenizer was not initialised")
+        if not cut_all:
+            return words_of(engine, sentence) if HMM else self._cut_without_guesses(sentence)
+        if overlapping is None:
+            overlapping = <Engine?>self._overlapping_engine(segmenter)
+            with cython.critical_section(self):
+                if self.engine is engine:
+                    self.overlapping = overlapping
+        return listed_as(overlapping, sentence, True, WORDS)
 
 
 @cython.no_gc
@@ -78,33 +93,3 @@ def as_pairs(list tagged not None):
         made.word, made.flag = word, "x" if tag == "w" else tag
         tagged[i] = made
     return tagged
-
-
-def overlapping_words(text, list words not None, list known not None, in_table, in_dictionary):
-    """`words` and the sorted spans of `known` words, by position, less the characters they cover.
-
-    The model also knows mere pairs of words, so across a boundary a span must be in a list too.
-    """
-    cdef Py_ssize_t start, end, first = 0, stop, reach = 0, at = 0
-    cdef bint pending
-    cdef list found = []
-    for word in words:
-        stop, pending = first + len(word), True
-        while at < len(known):
-            start, end = known[at]
-            if start >= stop:
-                break
-            at += 1
-            if pending and stop - first > 1 and (start > first or end >= stop):
-                found.append(word)
-                pending = False
-            if start == first and end == stop:
-                continue
-            other = text[start:end]
-            if end <= stop or in_table(other) is not None or in_dictionary(other):
-                found.append(other)
-                reach = max(reach, end)
-        if pending and (stop - first > 1 or reach < stop):
-            found.append(word)
-        first = stop
-    return found

@@ -38,3 +38,8 @@ cdef enum:
 cdef inline Py_ssize_t whole_vectors(Py_ssize_t count) noexcept nogil:
     """A loop over this many has no scalar remainder. Its arrays must have the room."""
     return (count + VECTOR - 1) & -<Py_ssize_t>VECTOR
+
+
+cdef inline uint32_t first_bits(Py_ssize_t count) noexcept nogil:
+    """Those of `flag_bits` that stand for the first `count` flags, which are at least one."""
+    return ~0U >> max(32 - count, 0)

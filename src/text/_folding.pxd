@@ -8,8 +8,7 @@ cdef uint32_t usual_han(uint32_t c) noexcept nogil
 @cython.final
 cdef class Folding:
     cdef uint16_t[0x10000] table
-    # The same by a model's own symbols. They are in order of frequency, so this stays in cache.
-    cdef uint16_t* of_symbol
+    cdef bint follows_alphabet
 
 
 cdef inline uint32_t fold(const uint16_t* table, uint32_t c) noexcept nogil:

@@ -3,7 +3,6 @@
 cimport cython
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.stdint cimport uint16_t, uint32_t
-from libc.stdlib cimport calloc, free
 
 from fastcws._kernels._buffer cimport Buffer, data_of, release, reserve
 from fastcws._kernels._decoder cimport FIRST_CHARACTER
@@ -70,13 +69,9 @@ cdef class Folding:
             view = memoryview(alphabet)
             if len(view) != 0x10000:
                 raise ValueError("the alphabet does not fit the model")
-            self.of_symbol = <uint16_t*>calloc(0x10000, sizeof(uint16_t))
-            if self.of_symbol == NULL:
-                raise MemoryError()
-            unite(self.table, <const uint16_t*>data_of(view, 2), self.of_symbol)
-
-    def __dealloc__(self):
-        free(self.of_symbol)
+            of_symbol = bytearray(2 * 0x10000)
+            unite(self.table, <const uint16_t*>data_of(view, 2), <uint16_t*><char*>of_symbol)
+            self.follows_alphabet = True
 
     def fold(self, str text not None):
         cdef Buffer memory = Buffer(NULL, 0)

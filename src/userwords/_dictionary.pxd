@@ -1,6 +1,7 @@
 cimport cython
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
+from fastcws._kernels._beginnings cimport Beginnings
 from fastcws._kernels._folding cimport Folding
 from fastcws._kernels._ngrams cimport Ngrams
 from fastcws._kernels._scan cimport Scanner
@@ -30,19 +31,18 @@ cdef inline Py_ssize_t entry_size(const uint32_t* entry) noexcept nogil:
     return 1 + (entry[0] & LONGEST_WORD) + (entry[0] & COUNTED != 0) + tag_length(entry)
 
 
-cdef enum:
-    LONGEST_MARKED = 7  # the depth of the trie
-
 cdef struct Layer:
     const uint32_t* entries
     const uint16_t* folds
     uint32_t* slots  # a hash set of the entries' offsets, plus one
     uint64_t slot_mask
     uint32_t offset_mask  # a slot's other bits are of the hash, to spare fetching wrong entries
-    uint64_t* nodes  # buckets of the nodes of a trie of short words and prefixes
+    uint64_t* nodes  # buckets of a trie of words and prefixes, up to LONGEST_MARKED
     uint64_t bucket_count
-    uint64_t* pairs  # a bit for the first two characters of each word, by their hash
-    uint64_t pair_mask
+    Beginnings beginnings
+    # In a long list, most words are the model's own, and its look-up can find them on the way.
+    uint32_t* own_words  # a bit for each slot of the model's n-grams; NULL if the list is short
+    Beginnings others  # of the words that have no such bit
     int longest
     bint has_singles
     const Layer* below

@@ -2,12 +2,13 @@
 
 cimport cython
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
-from libc.stdint cimport uint16_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
+from fastcws._kernels._beginnings cimport Beginnings, add_beginning, bits_for, cell_of, shrink
 from fastcws._kernels._buffer cimport data_of
-from fastcws._kernels._decoder cimport FIRST_CHARACTER
+from fastcws._kernels._decoder cimport FIRST_CHARACTER, LONGEST_MARKED, UNKNOWN_HAN
 from fastcws._kernels._folding cimport Folding, fold, usual_han
 from fastcws._kernels._ngrams cimport (
     LONGEST_NGRAM,
@@ -31,7 +32,6 @@ from fastcws._kernels._tables cimport (
     add_node,
     bucket_of,
     extend_hash,
-    hash_pair,
     key_of,
     look_up,
     slot_of,
@@ -55,6 +55,7 @@ cdef extern from * nogil:
 
 cdef enum:
     CACHE_LINE = 64
+    LONG_LIST = 2000  # entries
     BATCH = 32  # entries that are indexed together, so that their cache misses overlap
 
 
@@ -65,6 +66,7 @@ cdef struct Hashes:
     uint64_t whole
     const uint32_t* entry
     uint16_t[LONGEST_NGRAM] symbols
+    const Node* node  # in the model's lexicon, if it was found there
 
 
 cdef inline bint is_sound(const uint32_t* entry, Py_ssize_t room) noexcept:
@@ -79,7 +81,7 @@ cdef inline bint is_sound(const uint32_t* entry, Py_ssize_t room) noexcept:
     return last <= 0x10FFFF
 
 
-cdef void* allocate(Layer* layer, Py_ssize_t size) except NULL:
+cdef void* allocate(Layer* layer, Py_ssize_t size, Py_ssize_t model_slots) except NULL:
     """Check `size` numbers of entries, and make empty tables for them in one block."""
     cdef uint64_t count = 0, nodes = 0, capacity = CACHE_LINE
     cdef Py_ssize_t at = 0
@@ -93,16 +95,20 @@ cdef void* allocate(Layer* layer, Py_ssize_t size) except NULL:
     while layer.offset_mask < size:
         layer.offset_mask += layer.offset_mask + 1
     layer.slot_mask, layer.bucket_count = capacity - 1, nodes // 2 + 16
-    layer.pair_mask = min(max(8 * capacity, 1ULL << 12), 1ULL << 20) - 1  # to stay in cache
-    cdef size_t used = 4 * capacity + (layer.pair_mask + 1) // 8 + 8 * LANES * layer.bucket_count
+    cdef int bits = bits_for(count)
+    cdef size_t own_bytes = model_slots // 8 + CACHE_LINE & -CACHE_LINE if count >= LONG_LIST else 0
+    cdef size_t used = 4 * capacity + (8 << bits) + own_bytes + 8 * LANES * layer.bucket_count
     # A full bucket spills into the next, at worst by `nodes` past the last, into unused pages.
     cdef void* memory = calloc(CACHE_LINE + used + 8 * (nodes + 2 * LANES), 1)
     if memory == NULL:
         raise MemoryError()
     ask_for_huge_pages(memory, used)
     layer.slots = <uint32_t*>(<uintptr_t>memory + CACHE_LINE - 1 & -<uintptr_t>CACHE_LINE)
-    layer.pairs = <uint64_t*>(layer.slots + capacity)
-    layer.nodes = layer.pairs + (layer.pair_mask + 1) // 64
+    layer.beginnings = Beginnings(layer.slots + capacity, bits, 0)
+    layer.others = Beginnings(layer.beginnings.cells + (1 << bits), bits, 0)
+    cdef uint32_t* own_words = layer.others.cells + (1 << bits)
+    layer.own_words = own_words if own_bytes and model_slots else NULL
+    layer.nodes = <uint64_t*>(own_words + own_bytes // 4)
     return memory
 
 
@@ -116,14 +122,14 @@ cdef inline void hash_entry(const Layer* layer, const uint32_t* entry, Hashes* o
             out.prefixes[size] = state
             prefetch(bucket_of(layer, state))
     if length > 1:
-        prefetch(&layer.pairs[(hash_pair(out.word[0], out.word[1]) & layer.pair_mask) >> 6])
-    out.whole, out.entry = state, entry
+        prefetch(cell_of(&layer.beginnings, out.word))
+    out.whole, out.entry, out.node = state, entry, NULL
     prefetch(&layer.slots[state >> 32 & layer.slot_mask])
 
 
 cdef inline void index_entry(Layer* layer, const Hashes* hashes, bint notable) noexcept nogil:
     cdef int size, length = hashes.entry[0] & LONGEST_WORD
-    cdef uint64_t bit, node = hashes.word[0] if length > 1 else ROOT
+    cdef uint64_t node = hashes.word[0] if length > 1 else ROOT
     cdef uint32_t flags
     for size in range(min(length, 2), min(length, <int>LONGEST_MARKED) + 1):
         flags = PREFIX if size < length else NOTABLE if notable else FAMILIAR
@@ -134,8 +140,34 @@ cdef inline void index_entry(Layer* layer, const Hashes* hashes, bint notable) n
     layer.longest = max(layer.longest, length)
     layer.has_singles |= length == 1
     if length > 1:
-        bit = hash_pair(hashes.word[0], hashes.word[1]) & layer.pair_mask
-        layer.pairs[bit >> 6] |= 1ULL << (bit & 63)
+        add_beginning(&layer.beginnings, hashes.word, length)
+
+
+cdef void find_unsure(const uint16_t* alphabet, const uint16_t* folds, uint8_t* unsure) noexcept:
+    """A bit for each folded character that the model reads in more than one way."""
+    cdef uint32_t c, read_as
+    memset(unsure, 0, 0x10000 // 8)
+    for c in range(0x10000):
+        if alphabet[c] != alphabet[folds[c]]:
+            read_as = usual_han(c) if alphabet[c] == UNKNOWN_HAN else c
+            if read_as > 0xFFFF or alphabet[read_as] != alphabet[folds[c]]:
+                unsure[folds[c] >> 3] |= 1 << (folds[c] & 7)
+
+
+cdef inline void note_own_word(
+    Layer* layer, const Hashes* hashes, bint notable, const Node* nodes, const uint8_t* unsure
+) noexcept nogil:
+    """Give it a bit if the model's look-up finds every match of it, or else note its beginning."""
+    cdef int i, length = hashes.entry[0] & LONGEST_WORD
+    cdef uint32_t c
+    cdef bint is_own = not notable and hashes.node != NULL and length <= LONGEST_MARKED
+    for i in range(length if is_own else 0):
+        c = hashes.word[i]
+        is_own &= c <= 0xFFFF and not unsure[c >> 3] >> (c & 7) & 1
+    if is_own:
+        layer.own_words[hashes.node - nodes >> 5] |= 1U << (hashes.node - nodes & 31)
+    elif length > 1:
+        add_beginning(&layer.others, hashes.word, length)
 
 
 cdef inline bint is_plain(const uint32_t* entry) noexcept nogil:
@@ -195,7 +227,7 @@ cdef void find_new(
             else:
                 nodes[i] = step(ngrams.nodes, nodes[i], symbols[size - 1])
             if size == <int>(batch[i].entry[0] & LONGEST_WORD):
-                is_new[i] = not is_listed(nodes[i])
+                is_new[i], batch[i].node = not is_listed(nodes[i]), nodes[i]
             elif nodes[i] != NULL:
                 prefetch(&ngrams.nodes[nodes[i].base + symbols[size]].label)
                 alive[kept], kept = i, kept + 1
@@ -223,7 +255,7 @@ cdef class Dictionary:
             raise ValueError("give both the scanner and the n-grams, or neither")
         cdef Layer* layer = &self.layer
         layer.entries, layer.folds = <const uint32_t*>data_of(self.entries, 4), folding.table
-        self.memory = allocate(layer, len(self.entries))
+        self.memory = allocate(layer, len(self.entries), 0 if ngrams is None else ngrams.size)
         if below is not None:
             layer.below, self.has_words = &below.layer, below.has_words
             self.has_tags, self.has_bans = below.has_tags, below.has_bans
@@ -232,7 +264,11 @@ cdef class Dictionary:
         cdef const uint32_t* end = entry + len(self.entries)
         cdef int i, size
         cdef bint[BATCH] is_new
+        cdef bint notable
+        cdef uint8_t[0x10000 >> 3] unsure
         memset(is_new, 0, sizeof(is_new))
+        if layer.own_words != NULL:
+            find_unsure(scanner.alphabet, folding.table, unsure)
         with nogil:
             while entry < end:
                 size = 0
@@ -244,8 +280,12 @@ cdef class Dictionary:
                 if ngrams is not None:
                     find_new(ngrams, scanner.alphabet, batch, size, is_new)
                 for i in range(size):
-                    index_entry(layer, &batch[i], is_new[i] or not is_plain(batch[i].entry))
+                    notable = is_new[i] or not is_plain(batch[i].entry)
+                    index_entry(layer, &batch[i], notable)
+                    if layer.own_words != NULL:
+                        note_own_word(layer, &batch[i], notable, ngrams.nodes, unsure)
                 self.has_words = True
+            shrink(&layer.others)
 
     def __dealloc__(self):
         free(self.memory)

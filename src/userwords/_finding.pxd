@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from fastcws._kernels._buffer cimport Buffer
 from fastcws._kernels._dictionary cimport Layer
@@ -25,10 +25,11 @@ cdef enum:
     BLOCK = STRETCH
 
 cdef struct Probes:
+    bint of_others  # the layer's `own_words` are left to the decoder
     Py_ssize_t count
     uint64_t[BLOCK] states  # the hash of each so far
     uint64_t[BLOCK] parents  # the node before its last character
-    uint8_t[BLOCK] starts
+    int32_t[BLOCK + 8] starts
 
 
 cdef void send_probes(

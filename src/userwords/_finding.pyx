@@ -1,16 +1,25 @@
 """Finds the words of a Dictionary's layers in a text.
 
-Text is given folded, and one more character can be read after it.
+Text is given folded, and PADDING more characters can be read after it.
 """
 
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
+from fastcws._kernels._beginnings cimport Beginnings, flag_beginnings
 from fastcws._kernels._buffer cimport Buffer, reserve
-from fastcws._kernels._decoder cimport JOIN
-from fastcws._kernels._dictionary cimport CODE_POINT, LONGEST_MARKED, Layer
+from fastcws._kernels._decoder cimport JOIN, LONGEST_MARKED
+from fastcws._kernels._dictionary cimport CODE_POINT, Layer
 from fastcws._kernels._scan cimport stretch_of
-from fastcws._kernels._simd cimport list_flags, prefetch
+from fastcws._kernels._simd cimport (
+    avx2_copy,
+    first_bits,
+    flag_bits,
+    has_avx2,
+    list_flags,
+    lowest_bit,
+    prefetch,
+)
 from fastcws._kernels._tables cimport (
     FAMILIAR,
     NOTABLE,
@@ -19,27 +28,29 @@ from fastcws._kernels._tables cimport (
     bucket_of,
     extend_hash,
     find_node,
-    hash_pair,
     key_of,
     look_up,
 )
+
+cdef bint AVX2 = has_avx2()
 
 # Stands for the entry of a familiar word, which has nothing more to tell and is slow to fetch.
 cdef uint32_t[1 + LONGEST_MARKED] PLAIN
 
 
-cdef inline Py_ssize_t list_starts(
-    const Layer* layer, const uint32_t* text, Py_ssize_t count, uint8_t* starts
+cdef inline void list_starts(
+    const Beginnings* beginnings, const uint32_t* text, Py_ssize_t count, Probes* probes
 ) noexcept nogil:
-    """Where a word may begin. This sees every character, so it tests one bit and never branches."""
-    cdef const uint64_t* pairs = layer.pairs
-    cdef uint64_t bit, mask = layer.pair_mask
-    cdef Py_ssize_t i, alive = 0
-    for i in range(count):
-        bit = hash_pair(text[i], text[i + 1]) & mask
-        starts[alive] = i
-        alive += pairs[bit >> 6] >> (bit & 63) & 1
-    return alive
+    cdef uint32_t[BLOCK] cells
+    cdef uint8_t[BLOCK] flags
+    flag_beginnings(beginnings[0], text, (count + 15) & -16, cells, flags)
+    probes.count = list_flags(flags, count, 0, probes.starts)
+
+
+cdef avx2_copy list_starts_avx2(
+    const Beginnings* beginnings, const uint32_t* text, Py_ssize_t count, Probes* probes
+) noexcept nogil:
+    list_starts(beginnings, text, count, probes)
 
 
 cdef inline void extend_probes(
@@ -59,7 +70,14 @@ cdef void send_probes(
 ) noexcept nogil:
     """Begin to look up the first block. Its buckets can arrive while other work is done."""
     cdef Py_ssize_t k, count = min(length, <Py_ssize_t>BLOCK)
-    probes.count = list_starts(layer, text, count, probes.starts) if layer.longest > 1 else 0
+    cdef const Beginnings* beginnings = &layer.others if probes.of_others else &layer.beginnings
+    probes.count = 0
+    if not beginnings.count:
+        return
+    if AVX2:
+        list_starts_avx2(beginnings, text, count, probes)
+    else:
+        list_starts(beginnings, text, count, probes)
     for k in range(probes.count):
         probes.parents[k] = text[probes.starts[k]] & CODE_POINT
         probes.states[k] = extend_hash(0, text[probes.starts[k]])
@@ -91,17 +109,26 @@ cdef inline void follow_probes(
         lengths.notable[probes.starts[k]] |= 1 << LONGEST_MARKED
 
 
-cdef inline void mark_block(
-    const Layer* layer, const uint32_t* text, Py_ssize_t length, Lengths lengths, Probes* sent
+cdef inline void mark_blocks(
+    const Layer* layer, const uint32_t* text, Py_ssize_t first, Py_ssize_t length, Probes* probes,
+    Lengths lengths,
 ) noexcept nogil:
-    """Mark the words of two or more characters. `sent` is NULL, or for the bottom layer."""
+    """Mark one layer's words of two or more characters, from `first` on."""
+    while first < length:
+        send_probes(layer, text + first, length - first, probes)
+        follow_probes(layer, text + first, length - first, probes, lengths_from(lengths, first))
+        first += BLOCK
+
+
+cdef inline void mark_block(
+    const Layer* layer, const uint32_t* text, Py_ssize_t length, Lengths lengths
+) noexcept nogil:
+    """The same for the first block, and every layer."""
     cdef Probes probes
+    probes.of_others = False
     while layer != NULL:
-        if sent != NULL and layer.below == NULL:
-            follow_probes(layer, text, length, sent, lengths)
-        else:
-            send_probes(layer, text, length, &probes)
-            follow_probes(layer, text, length, &probes, lengths)
+        send_probes(layer, text, length, &probes)
+        follow_probes(layer, text, length, &probes, lengths)
         layer = layer.below
 
 
@@ -127,10 +154,13 @@ cdef void mark_words(
     const Layer* top, const uint32_t* text, Py_ssize_t length, Probes* sent, Lengths lengths
 ) noexcept nogil:
     """Add the words of two or more characters to `lengths`, after `send_probes` to the bottom."""
-    cdef Py_ssize_t first = 0
-    while first < length:
-        mark_block(top, text + first, length - first, lengths_from(lengths, first), sent)
-        first, sent = first + BLOCK, NULL
+    cdef Probes probes
+    probes.of_others = False
+    while top.below != NULL:
+        mark_blocks(top, text, 0, length, &probes, lengths)
+        top = top.below
+    follow_probes(top, text, length, sent, lengths)
+    mark_blocks(top, text, BLOCK, length, sent, lengths)
 
 
 cdef inline Py_ssize_t add_candidates(
@@ -183,7 +213,7 @@ cdef inline Py_ssize_t list_block(
 ) except -1 nogil:
     """Add those of the block at `first`, whose `lengths` these are, to `count` matches."""
     cdef uint8_t[BLOCK] flags
-    cdef int32_t[BLOCK + 8] starts
+    cdef uint32_t bits
     cdef Py_ssize_t i, k, longest = 0, confirmed = count
     cdef Py_ssize_t size = min(length - first, <Py_ssize_t>BLOCK)
     cdef const Layer* layer = top
@@ -191,18 +221,20 @@ cdef inline Py_ssize_t list_block(
         longest, layer = max(longest, layer.longest), layer.below
     for i in range((size + 15) & -16):
         flags[i] = (lengths.familiar[i] | lengths.notable[i] != 0) & (gaps[first + i] != JOIN)
-    for k in range(list_flags(flags, size, 0, starts)):
-        i = starts[k]
-        reserve(matches, (count + longest) * sizeof(Match))
-        count += add_candidates(
-            text,
-            first + i,
-            min(longest, length - first - i),
-            lengths.familiar[i] | lengths.notable[i],
-            lengths.notable[i],
-            gaps,
-            <Match*>matches.data + count,
-        )
+    for k in range(0, size, 32):
+        bits = flag_bits(flags + k, 0) & first_bits(size - k)
+        while bits:
+            i, bits = k + lowest_bit(bits), bits & bits - 1
+            reserve(matches, (count + longest) * sizeof(Match))
+            count += add_candidates(
+                text,
+                first + i,
+                min(longest, length - first - i),
+                lengths.familiar[i] | lengths.notable[i],
+                lengths.notable[i],
+                gaps,
+                <Match*>matches.data + count,
+            )
     if count == confirmed:
         return count
     return confirmed + confirm(top, text, <Match*>matches.data + confirmed, count - confirmed)
@@ -243,7 +275,7 @@ cdef Py_ssize_t find_matches(
             size = min(length - first, <Py_ssize_t>BLOCK)
             memset(marks, 0, sizeof(marks))
             mark_singles(top, text + first, size, lengths)
-            mark_block(top, text + first, length - first, lengths, NULL)
+            mark_block(top, text + first, length - first, lengths)
             count = list_block(top, text, first, length, gaps, lengths, matches, count)
         first += BLOCK
     return count

@@ -10,8 +10,16 @@ from libc.string cimport memset
 
 from fastcws._kernels._bans cimport split_banned
 from fastcws._kernels._contest cimport contest
-from fastcws._kernels._decoder cimport JOIN, Decoder, Piece
-from fastcws._kernels._dictionary cimport LONGEST_MARKED, Dictionary, Layer
+from fastcws._kernels._decoder cimport (
+    JOIN,
+    LONGEST_MARKED,
+    Decoder,
+    Piece,
+    Sought,
+    at_ends,
+    word_bit,
+)
+from fastcws._kernels._dictionary cimport Dictionary, Layer
 from fastcws._kernels._finding cimport (
     Lengths,
     Match,
@@ -25,7 +33,6 @@ from fastcws._kernels._matches cimport (
     AGREED,
     FAMILIAR,
     HELD,
-    LEAD,
     NOTABLE,
     SPANNED,
     SURE_LENGTH,
@@ -37,7 +44,9 @@ from fastcws._kernels._matches cimport (
     is_banned,
     next_choice,
 )
-from fastcws._kernels._simd cimport out8
+from fastcws._kernels._simd cimport avx2_copy, has_avx2, out8
+
+cdef bint AVX2 = has_avx2()
 
 
 cdef inline Py_ssize_t gap_count(const Piece* piece) noexcept nogil:
@@ -54,23 +63,12 @@ cdef inline void settle(
         match = next_choice(match, matches + count, match.end, cuts)
 
 
-cdef inline uint8_t at_ends(const uint8_t* flags) noexcept nogil:
-    """For each length of word that begins at `flags`, the flag at its end, as in Lengths."""
-    cdef Py_ssize_t k
-    cdef uint8_t bits = 0
-    for k in range(LONGEST_MARKED):
-        bits = bits + bits + flags[LONGEST_MARKED - k]
-    return bits
-
-
 cdef inline void find_agreed(
     const uint8_t* cuts, Lengths lengths, Py_ssize_t count, out8 agreed
 ) noexcept nogil:
     cdef Py_ssize_t i
-    cdef uint8_t ends
     for i in range(count):
-        ends = at_ends(cuts + i)
-        agreed[i] = ends & -ends & -cuts[i] & lengths.familiar[i] & ~lengths.notable[i]
+        agreed[i] = word_bit(cuts + i) & lengths.familiar[i] & ~lengths.notable[i]
 
 
 cdef inline void find_insides(const uint8_t* words, Py_ssize_t count, out8 insides) noexcept nogil:
@@ -82,6 +80,12 @@ cdef inline void find_insides(const uint8_t* words, Py_ssize_t count, out8 insid
         for k in range(1, LONGEST_MARKED):
             bits |= words[i - k] & <uint8_t>(0xFF << k)
         insides[i] = bits != 0
+
+
+cdef avx2_copy find_insides_avx2(
+    const uint8_t* words, Py_ssize_t count, uint8_t* insides
+) noexcept nogil:
+    find_insides(words, count, insides)
 
 
 cdef inline void find_wanted(
@@ -140,22 +144,38 @@ cdef inline int find_spanned(
             match = <Match*>matching.memory.data + i
             if is_banned(match) and match.end - match.start <= LONGEST_MARKED:
                 words[match.start] &= ~(1 << match.end - match.start - 1)
-    find_insides(words, gap_count(piece), array(matching, SPANNED))
+    if AVX2:
+        find_insides_avx2(words, gap_count(piece), array(matching, SPANNED))
+    else:
+        find_insides(words, gap_count(piece), array(matching, SPANNED))
     return 0
+
+
+cdef inline void weigh_familiar(const Piece* piece, Matching* matching) noexcept nogil:
+    """Fill AGREED, HELD and WANTED."""
+    cdef Lengths lengths = Lengths(array(matching, FAMILIAR), array(matching, NOTABLE))
+    cdef uint8_t* agreed = array(matching, AGREED)
+    cdef uint8_t* held = array(matching, HELD)
+    cdef uint8_t* wanted = array(matching, WANTED)
+    cdef Py_ssize_t count = gap_count(piece)
+    find_agreed(piece.cuts, lengths, count, agreed)
+    find_insides(agreed, count, held)
+    find_wanted(lengths.familiar, agreed, held, array(matching, SPANNED), count, wanted)
+
+
+cdef avx2_copy weigh_familiar_avx2(const Piece* piece, Matching* matching) noexcept nogil:
+    weigh_familiar(piece, matching)
 
 
 cdef inline int list_candidates(
     const Piece* piece, Dictionary dictionary, Matching* matching
 ) except -1 nogil:
     """Fill HELD, and list the matches that the model's cuts do not settle."""
-    cdef Lengths lengths = Lengths(array(matching, FAMILIAR), array(matching, NOTABLE))
-    cdef uint8_t* agreed = array(matching, AGREED)
-    cdef uint8_t* held = array(matching, HELD)
-    cdef uint8_t* wanted = array(matching, WANTED)
-    find_agreed(piece.cuts, lengths, gap_count(piece), agreed)
-    find_insides(agreed, gap_count(piece), held)
-    find_wanted(lengths.familiar, agreed, held, array(matching, SPANNED), gap_count(piece), wanted)
-    lengths.familiar = wanted
+    cdef Lengths lengths = Lengths(array(matching, WANTED), array(matching, NOTABLE))
+    if AVX2:
+        weigh_familiar_avx2(piece, matching)
+    else:
+        weigh_familiar(piece, matching)
     matching.count = list_marked(
         &dictionary.layer, matching.text, piece.length, piece.gaps, lengths, &matching.memory
     )
@@ -173,9 +193,7 @@ cdef int decode_with_user_words(
     cdef uint8_t* held = array(matching, HELD)
     cdef const Layer* bottom = &dictionary.layer
     cdef Probes probes
-    cdef int which
-    for which in range(FAMILIAR, SPANNED + 1):
-        memset(array(matching, which) - LEAD, 0, gap_count(piece) + 2 * LEAD)
+    memset(matching.arrays, 0, (SPANNED + 1) * matching.room)
     if force:
         matching.count = find_matches(
             &dictionary.layer, matching.text, piece.length, piece.gaps, ~0U, &matching.memory
@@ -186,8 +204,11 @@ cdef int decode_with_user_words(
         lengths = Lengths(array(matching, FAMILIAR), array(matching, NOTABLE))
         while bottom.below != NULL:  # the largest
             bottom = bottom.below
+        probes.of_others = bottom.own_words != NULL and decoder.finds_sought
         send_probes(bottom, matching.text, piece.length, &probes)
+        piece.sought = Sought(bottom.own_words, lengths.familiar)
         decode(decoder, piece)
+        piece.sought.slots = NULL
         mark_words(&dictionary.layer, matching.text, piece.length, &probes, lengths)
         if is_empty(lengths, gap_count(piece)):
             matching.count = 0

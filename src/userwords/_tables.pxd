@@ -24,10 +24,6 @@ cdef inline uint64_t extend_hash(uint64_t state, uint32_t c) noexcept nogil:
     return ((state >> 29) ^ (state + c + 1)) * 0x9E3779B97F4A7C15ULL
 
 
-cdef inline uint64_t hash_pair(uint64_t first, uint64_t second) noexcept nogil:
-    return (first | second << 32) * 0x9E3779B97F4A7C15ULL >> 36
-
-
 cdef inline uint64_t* bucket_of(const Layer* layer, uint64_t state) noexcept nogil:
     return layer.nodes + LANES * ((state >> 32) * layer.bucket_count >> 32)
 

@@ -6,13 +6,14 @@ import pickle
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 
 import jieba as real_jieba
 import pytest
 
 import fastcws
 from fastcws import jieba, userwords
-from fastcws._kernels._search import known_spans
+from fastcws._kernels._search import is_known
 
 TEXT = "小明硕士毕业于中国科学院计算所，  后在日本京都大学深造\r\n"
 FARM = "我们种了青禾二号和白露三号。"
@@ -96,7 +97,8 @@ def test_cut_all_follows_its_definition(tokenizer):
     chosen = {(start, end) for _, start, end in segmenter.tokenize(text)}
     spans = chosen | {
         (start, end)
-        for start, end in known_spans(segmenter.engine, segmenter.model.ngrams, text)
+        for start, end in combinations(range(len(text) + 1), 2)
+        if is_known(segmenter.engine, segmenter.model.ngrams, text[start:end])
         if text[start:end] in tokenizer.FREQ or any(a <= start and end <= b for a, b in chosen)
     }
     covered = {i for start, end in spans if end - start > 1 for i in range(start, end)}
