@@ -140,14 +140,14 @@ cdef inline void mark_sought_bigrams(
     const uint32_t* sought, const uint32_t* slots, const uint32_t* beginning, Py_ssize_t count,
     out32 cells, out8 lengths,
 ) noexcept nogil:
-    cdef Py_ssize_t i, k
+    cdef Py_ssize_t i, k, lanes = (count + 15) & -16
+    memset(cells + lanes - 16, 0, 16 * sizeof(uint32_t))
     for i in range(0, count, 4):
         for k in range(4):
             cells[i + k] = sought[slots[i + k] >> 5]
-    memset(cells + count, 0, 16 * sizeof(uint32_t))
-    for i in range((count + 15) & -16):  # the slot of another bigram gives no word
-        cells[i] = is_sought(cells[i], slots[i]) & -<uint32_t>(beginning[i] > LANES * BEGINNING_ROWS)
-    for i in range((count + 15) & -16):
+    for i in range(lanes):  # the slot of another bigram gives no word
+        cells[i] = is_sought(cells[i], slots[i]) & -(beginning[i] > LANES * BEGINNING_ROWS)
+    for i in range(lanes):
         lengths[i] |= 2 * cells[i]
 
 
