@@ -29,6 +29,10 @@ cpdef enum:
     FIRST_SYMBOL_ROW = ENDING_ROWS + WORD_ROWS
 
 
+cdef enum:
+    FEW = 28  # so few anchors are quicker one by one
+
+
 # A look-up under way. All are taken one step at a time, so that their cache misses overlap.
 cdef struct Probe:
     uint32_t start
@@ -76,6 +80,31 @@ cdef inline void name_character_rows(
         row += (2 & -<uint16_t>(c[i] == c[i + 1])) + (c[i] == c[i + 2])
         unigram[i] = LANES * (FIRST_SYMBOL_ROW + c[i])
         kind_rows[i] = <uint16_t>(LANES * row)
+
+
+cdef inline Probe* send(const Node* nodes, Probe* probe, uint32_t wanted) noexcept nogil:
+    """Ask for its node and keep it, if `wanted` is 1 rather than 0."""
+    prefetch(&nodes[probe.slot & -wanted].value)
+    return probe + wanted
+
+
+cdef inline Py_ssize_t follow_each_bigram(
+    FeatureTable table, const uint16_t* c, const uint32_t* slots, Py_ssize_t count, out32 values,
+    Probe* probes,
+) noexcept nogil:
+    """What the next three do together. A bigram that is in cache does not wait for the others."""
+    cdef Probe* probe = probes
+    cdef const Node* node
+    cdef Py_ssize_t i
+    cdef uint32_t found, following
+    for i in range(count):
+        node, following = &table.nodes[slots[i]], c[i + 2]
+        found = node.label == c[i + 1]
+        values[i] = node.value & -found
+        prefetch(<const void*>(table.weights + LANES * row_in(values[i], table.row_mask)))
+        probe.start, probe.slot = i, node.base + following
+        probe = send(table.nodes, probe, found & <uint32_t>node.children >> (following & 15))
+    return probe - probes
 
 
 cdef inline void read_bigrams(
@@ -151,43 +180,40 @@ cdef inline void mark_sought_bigrams(
         lengths[i] |= 2 * cells[i]
 
 
-cdef inline Py_ssize_t keep_found(
-    const Node* nodes, const uint16_t* last, Probe* probes, Py_ssize_t count
-) noexcept nogil:
-    """Half of all look-ups fail, in no pattern, so neither this nor the next branches on them."""
-    cdef Probe* kept = probes
-    cdef Probe probe
-    for probe in probes[:count]:
-        kept[0] = probe
-        kept += nodes[probe.slot].label == last[probe.start]
-    return kept - probes
-
-
-cdef inline Py_ssize_t note_words(
+cdef inline Py_ssize_t find_words(
     const Node* nodes,
     const uint16_t* c,
     int length,
     uint32_t* beginning,
     uint32_t* ending,
     uint32_t* joins,
+    Sought sought,
     Probe* probes,
     Py_ssize_t count,
 ) noexcept nogil:
-    """Overwrite the shorter words with these, and leave a probe wherever one may go on."""
+    """Overwrite shorter words with those of `length`, and leave a probe wherever one may go on.
+
+    Half of all look-ups fail, in no pattern, so nothing here branches on that.
+    """
     cdef Probe* probe = probes
     cdef Py_ssize_t p, i, no_word
-    cdef Node node
+    cdef const Node* node
+    cdef uint32_t found, value, slot
     cdef size_t following, row, first_row = LANES * (BEGINNING_ROWS + 256 * (min(length, 5) - 2))
     for p in range(count):
-        i, node = probes[p].start, nodes[probes[p].slot]
-        row, following = first_row + LANES * class_in(node.value), c[i + length]
+        i, slot = probes[p].start, probes[p].slot
+        node, following = &nodes[slot], c[i + length]
+        found = node.label == c[i + length - 1]
+        value = node.value & -found
+        probe.start, probe.slot = i, node.base + following
+        probe = send(nodes, probe, found & <uint32_t>node.children >> (following & 15))
         # A mere prefix has class 0. Then the writes go to the slack before each column.
-        no_word = -<Py_ssize_t>(row == first_row)
+        row, no_word = first_row + LANES * class_in(value), -<Py_ssize_t>(class_in(value) == 0)
         beginning[i | no_word] = row
         ending[i + length - 2 | no_word] = row + LANES * WORD_ROWS
-        joins[i] |= node.value >> EAGERNESS_SHIFT << JOIN_BITS * (length - 2)
-        probe.start, probe.slot = i, node.base + following
-        probe += <size_t>node.children >> (following & 15) & 1
+        joins[i] |= value >> EAGERNESS_SHIFT << JOIN_BITS * (length - 2)
+        if sought.slots != NULL:
+            sought.lengths[i] |= (found & is_sought(sought.slots[slot >> 5], slot)) << length - 1
     return probe - probes
 
 
@@ -220,11 +246,14 @@ cdef inline void extract_anywhere(
     find_kinds(table[0], c, count, kinds)
     name_character_rows(c, kinds, lanes, rows, rows + KINDS * stride)
 
-    read_bigrams(nodes, slots, count, bigram, links)
-    check_bigrams(c, links, lanes, bigram, goes_on)
-    alive = ask_for_trigrams(nodes, c, slots, goes_on, count, flags, <int32_t*>links, probes)
+    if count <= FEW:
+        alive = follow_each_bigram(table[0], c, slots, count, bigram, probes)
+    else:
+        read_bigrams(nodes, slots, count, bigram, links)
+        check_bigrams(c, links, lanes, bigram, goes_on)
+        alive = ask_for_trigrams(nodes, c, slots, goes_on, count, flags, <int32_t*>links, probes)
     name_bigram_rows(lanes, table.row_mask, bigram, beginning, ending, joins)
-    for i in range(0, count, 4):
+    for i in range(0, count if count > FEW else 0, 4):
         for k in range(4):
             prefetch(<const void*>(weights + bigram[i + k]))
     if sought.slots != NULL:
@@ -232,13 +261,8 @@ cdef inline void extract_anywhere(
         mark_sought_bigrams(sought.slots, slots, beginning, count, links, sought.lengths)
 
     cdef int length = 3
-    cdef uint32_t slot
     while alive and length <= LONGEST_NGRAM:
-        alive = keep_found(nodes, c + length - 1, probes, alive)
-        for i in range(alive if sought.slots != NULL else 0):
-            slot = probes[i].slot
-            sought.lengths[probes[i].start] |= is_sought(sought.slots[slot >> 5], slot) << length - 1
-        alive = note_words(nodes, c, length, beginning, ending, joins, probes, alive)
+        alive = find_words(nodes, c, length, beginning, ending, joins, sought, probes, alive)
         length += 1
     for i in range(count if table.columns == ALL_COLUMNS else 0):
         rows[TRIGRAM * stride + i] = row_of(table, c[i], c[i + 1], c[i + 2])
