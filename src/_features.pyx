@@ -14,7 +14,16 @@ from fastcws._kernels._ngrams cimport (
     row_in,
     step,
 )
-from fastcws._kernels._simd cimport avx2_copy, has_avx2, list_flags, out8, out16, out32, prefetch
+from fastcws._kernels._simd cimport (
+    avx2_copy,
+    has_avx2,
+    list_flags,
+    out8,
+    out16,
+    out32,
+    prefetch,
+    to_bytes,
+)
 
 cdef bint AVX2 = has_avx2()
 
@@ -137,8 +146,7 @@ cdef inline Py_ssize_t ask_for_trigrams(
     Py_ssize_t count, out8 flags, int32_t* starts, Probe* probes,
 ) noexcept nogil:
     cdef Py_ssize_t i, start
-    for i in range((count + 15) & -16):
-        flags[i] = goes_on[i]
+    to_bytes(goes_on, (count + 15) & -16, flags)
     count = list_flags(flags, count, 0, starts)
     for i in range(count):
         start = starts[i]

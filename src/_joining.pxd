@@ -34,18 +34,19 @@ cdef inline void flag_starts(
     """Where a word may be joined: a short one must end at a cut, and have another inside."""
     cdef Py_ssize_t i
     cdef uint32_t wanted
-    cdef uint8_t two, three, four, longer, inside
+    cdef uint8_t fitting, inside
     for i in range(count):
+        # Two bits each for the lengths two, four, three, and five or more.
         wanted = joins[i] >> shift & EAGEREST * EACH_LENGTH
-        two, three = <uint8_t>wanted & 15 != 0, <uint8_t>wanted > 15
-        four, longer = <uint8_t>(wanted >> 8) & 15 != 0, wanted >> 12 != 0
+        wanted = wanted & 0x333 | min(wanted >> 12, <uint32_t>1) << 12
         inside = cuts[i + 1] | cuts[i + 2]
-        flags[i] = cuts[i] & (
-            two & cuts[i + 1] & cuts[i + 2]
-            | cuts[i + 3] & three & inside
-            | cuts[i + 4] & four & (inside | cuts[i + 3])
-            | longer
+        fitting = (
+            -(cuts[i + 1] & cuts[i + 2]) & 0x03
+            | -(cuts[i + 4] & (inside | cuts[i + 3])) & 0x0C
+            | -(cuts[i + 3] & inside) & 0x30
+            | 0xC0
         )
+        flags[i] = min(<uint8_t>(<uint8_t>(wanted | wanted >> 6) & fitting), cuts[i])
 
 
 cdef inline Candidate longest_from(

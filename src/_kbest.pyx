@@ -174,7 +174,8 @@ def rank_parts(Engine engine not None, text, Py_ssize_t k):
     cdef Py_ssize_t i
     with nogil:
         engine.find_ends(work, view, True)
-        engine.cut_finest(work, view)
+        engine.read(work, view)
+        engine.decode(work)
     cdef bytearray answer = bytearray(view.length + 1)
     answer[0] = 1
     for i in range(work.end_count):

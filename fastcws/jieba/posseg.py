@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from fastcws import jieba
-from fastcws._kernels._jieba import as_pairs
 from fastcws._kernels._jieba import pair as pair
-from fastcws.jieba.tokenizer import Tokenizer, strdecode
+from fastcws.jieba.tokenizer import Tokenizer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,19 +27,10 @@ class POSTokenizer:
         return getattr(self.tokenizer, name)
 
     def lcut(self, sentence: str | bytes, HMM: bool = True) -> list[pair]:
-        return as_pairs(self.tokenizer.segmenter.tag(_text(sentence)))
+        return self.tokenizer._pairs(sentence)
 
     def cut(self, sentence: str | bytes, HMM: bool = True) -> Iterator[pair]:
         yield from self.lcut(sentence)
-
-
-def _text(sentence: str | bytes) -> str:
-    """`tag` would take a list for words."""
-    if isinstance(sentence, str):
-        return sentence
-    if isinstance(sentence, bytes | bytearray):
-        return strdecode(sentence)
-    raise TypeError(f"the text must be a str, not {type(sentence).__name__}")
 
 
 dt = POSTokenizer(jieba.dt)
@@ -49,8 +39,8 @@ initialize = dt.initialize
 
 
 def lcut(sentence: str | bytes, HMM: bool = True, use_paddle: bool = False) -> list[pair]:
-    return dt.lcut(sentence)
+    return dt.tokenizer._pairs(sentence)
 
 
 def cut(sentence: str | bytes, HMM: bool = True, use_paddle: bool = False) -> Iterator[pair]:
-    yield from dt.lcut(sentence)
+    yield from dt.tokenizer._pairs(sentence)

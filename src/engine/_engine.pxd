@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
+from fastcws._kernels._bans cimport join_unless_banned
 from fastcws._kernels._buffer cimport Buffer
 from fastcws._kernels._decoder cimport Decoder, Piece
 from fastcws._kernels._dictionary cimport Dictionary
@@ -56,22 +57,21 @@ cdef class Engine:
     cdef readonly bint force
     cdef readonly int grain  # how many times the decoder's words are joined
 
-    cdef int make_room(self, Workspace work, Py_ssize_t length) except -1 nogil
-    cdef int read_at(self, Workspace work, Text text, Py_ssize_t start) except -1 nogil
     cdef int read(self, Workspace work, Text text) except -1 nogil
-    cdef int list_matches(self, Workspace work) except -1 nogil
     cdef int decode(self, Workspace work) except -1 nogil
-    cdef int cut_finest(self, Workspace work, Text text) except -1 nogil
-    cdef void coarsen(self, Workspace work, int grain) noexcept nogil
     cdef int join(self, Workspace work) except -1 nogil
     cdef int collect(
         self, Workspace work, Py_ssize_t start, Py_ssize_t length, Py_ssize_t offset
     ) except -1 nogil
-    cdef int cut(self, Workspace work, Text text) except -1 nogil
     cdef Py_ssize_t find_ends(self, Workspace work, Text text, bint final) except -1 nogil
-    cdef Py_ssize_t cut_together(
-        self, Workspace work, const Text* texts, Py_ssize_t count
-    ) except -1 nogil
     cdef int find_all_ends(
         self, Workspace work, const Text* texts, Py_ssize_t count, int64_t* totals
     ) except -1 nogil
+
+
+cdef inline void coarsen(Engine engine, Workspace work, int grain) noexcept nogil:
+    """Turn the window's cuts from those of the grain below into those of `grain`."""
+    if engine.dictionary.has_bans:
+        join_unless_banned(engine.decoder, &work.piece, grain, &work.matching)
+    else:
+        engine.decoder.join(&work.piece, grain)

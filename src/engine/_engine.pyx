@@ -7,7 +7,6 @@ from cpython.time cimport monotonic
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uintptr_t
 from libc.string cimport memset
 
-from fastcws._kernels._bans cimport join_unless_banned
 from fastcws._kernels._buffer cimport release, reserve
 from fastcws._kernels._decoder cimport CUT, EDGE, PADDING, SEAM, Decoder, Piece
 from fastcws._kernels._dictionary cimport Dictionary
@@ -128,8 +127,91 @@ cdef Py_ssize_t last_safe_cut(const Piece* piece) noexcept nogil:
     return limit
 
 
+cdef inline int make_room(Engine engine, Workspace work, Py_ssize_t length) except -1 nogil:
+    """Carve the arrays out of one block, the widest items first so that each is aligned.
+
+    Each has `room` items: PADDING on either side of the text, rounded up to whole vectors.
+    """
+    cdef size_t room = (length + 2 * PADDING + 15) & ~15
+    cdef size_t item_bytes = 2 * sizeof(uint32_t) + sizeof(uint16_t) + 2 + MATCHING_ARRAYS
+    reserve(&work.arrays, item_bytes * room + CACHE_LINE + engine.decoder.scratch_bytes(length))
+    cdef Piece* piece = &work.piece
+    work.text = <uint32_t*>work.arrays.data
+    work.matching.text = work.text + room
+    cdef uint16_t* padded_symbols = <uint16_t*>(work.matching.text + room)
+    piece.symbols = padded_symbols + PADDING
+    piece.gaps = <uint8_t*>(padded_symbols + room)
+    piece.cuts = piece.gaps + room
+    work.matching.arrays, work.matching.room = piece.cuts + room, room
+    cdef uintptr_t end = <uintptr_t>(work.matching.arrays + MATCHING_ARRAYS * room)
+    piece.scratch = <void*>(end + CACHE_LINE - 1 & -<uintptr_t>CACHE_LINE)
+    piece.scored, piece.seam_count, work.has_dots = False, 0, False
+    memset(padded_symbols, EDGE, PADDING * sizeof(uint16_t))
+    return 0
+
+
+cdef inline int read_at(
+    Engine engine, Workspace work, Text text, Py_ssize_t start
+) except -1 nogil:
+    """End the window with `text`: its symbols, the rules' gaps and its mixed words."""
+    cdef uint16_t* symbols = work.piece.symbols + start
+    cdef uint8_t* gaps = work.piece.gaps + start
+    cdef uint32_t* wide = work.text + start
+    cdef uint32_t* folded = work.matching.text + start
+    work.unheeded += text.length
+    if work.unheeded >= TOGETHER:
+        heed_interrupts(work)
+    work.piece.length, work.mixed_count = start + text.length, 0
+    cdef Findings found = engine.scanner.scan(text, wide, symbols, gaps, work.piece.cuts + start)
+    cdef uint32_t stretches = found.stretches
+    work.has_dots |= found.has_dots
+    if stretches or engine.dictionary.has_words:
+        fold_text(engine.mixed.folding, wide, text.length, text.width == 4, folded)
+    if stretches:
+        work.mixed_count = find_matches(
+            &engine.mixed.layer, folded, text.length, gaps, stretches, &work.mixed_matches
+        )
+    return 0
+
+
+cdef inline int cut(Engine engine, Workspace work, Text text) except -1 nogil:
+    make_room(engine, work, text.length)
+    read_at(engine, work, text, 0)
+    engine.decode(work)
+    return engine.join(work)
+
+
+cdef inline Py_ssize_t cut_together(
+    Engine engine, Workspace work, const Text* texts, Py_ssize_t count
+) except -1 nogil:
+    """Decode the first texts as one piece, SEAM apart, and return how many; perhaps none.
+
+    Short texts spend most of their time waiting for memory, and together they wait once.
+    """
+    if not engine.decoder.takes_seams:
+        return 0
+    cdef Py_ssize_t taken = 0, start = 0
+    make_room(engine, work, TOGETHER + SEAM)
+    while taken < count and start + texts[taken].length <= TOGETHER:
+        read_at(engine, work, texts[taken], start)
+        if work.mixed_count:
+            break
+        start += texts[taken].length + SEAM
+        memset(work.piece.gaps + start - SEAM, CUT, SEAM + 1)
+        memset(work.text + start - SEAM, 0, SEAM * sizeof(uint32_t))
+        memset(work.matching.text + start - SEAM, NO_CHARACTER, SEAM * sizeof(uint32_t))
+        work.seams[taken], taken = start - 2, taken + 1
+    if taken:
+        memset(work.piece.symbols + start, EDGE, PADDING * sizeof(uint16_t))
+        work.piece.length, work.piece.seams, work.piece.seam_count = start, work.seams, taken
+        work.mixed_count = 0
+        engine.decode(work)
+        engine.join(work)
+    return taken
+
+
 cdef class Engine:
-    """Search mode overrides `join` and `collect`."""
+    """Those that give overlapping words override `decode`, `join` and `collect`."""
 
     def __init__(
         self,
@@ -145,70 +227,22 @@ cdef class Engine:
         self.scanner, self.decoder, self.mixed = scanner, decoder, mixed
         self.dictionary, self.force, self.grain = dictionary, force, grain
 
-    cdef int make_room(self, Workspace work, Py_ssize_t length) except -1 nogil:
-        """Carve the arrays out of one block, the widest items first so that each is aligned.
-
-        Each has `room` items: PADDING on either side of the text, rounded up to whole vectors.
-        """
-        cdef size_t room = (length + 2 * PADDING + 15) & ~15
-        cdef size_t item_bytes = 2 * sizeof(uint32_t) + sizeof(uint16_t) + 2 + MATCHING_ARRAYS
-        reserve(&work.arrays, item_bytes * room + CACHE_LINE + self.decoder.scratch_bytes(length))
-        cdef Piece* piece = &work.piece
-        work.text = <uint32_t*>work.arrays.data
-        work.matching.text = work.text + room
-        cdef uint16_t* padded_symbols = <uint16_t*>(work.matching.text + room)
-        piece.symbols = padded_symbols + PADDING
-        piece.gaps = <uint8_t*>(padded_symbols + room)
-        piece.cuts = piece.gaps + room
-        work.matching.arrays, work.matching.room = piece.cuts + room, room
-        cdef uintptr_t end = <uintptr_t>(work.matching.arrays + MATCHING_ARRAYS * room)
-        piece.scratch = <void*>(end + CACHE_LINE - 1 & -<uintptr_t>CACHE_LINE)
-        piece.scored, piece.seam_count, work.has_dots = False, 0, False
-        memset(padded_symbols, EDGE, PADDING * sizeof(uint16_t))
-        return 0
-
-    cdef int read_at(self, Workspace work, Text text, Py_ssize_t start) except -1 nogil:
-        """End the window with `text`: its symbols, the rules' gaps and its mixed words."""
-        cdef uint16_t* symbols = work.piece.symbols + start
-        cdef uint8_t* gaps = work.piece.gaps + start
-        cdef uint32_t* wide = work.text + start
-        cdef uint32_t* folded = work.matching.text + start
-        work.unheeded += text.length
-        if work.unheeded >= TOGETHER:
-            heed_interrupts(work)
-        work.piece.length, work.mixed_count = start + text.length, 0
-        cdef Findings found = self.scanner.scan(text, wide, symbols, gaps, work.piece.cuts + start)
-        cdef uint32_t stretches = found.stretches
-        work.has_dots |= found.has_dots
-        if stretches or self.dictionary.has_words:
-            fold_text(self.mixed.folding, wide, text.length, text.width == 4, folded)
-        if stretches:
-            work.mixed_count = find_matches(
-                &self.mixed.layer, folded, text.length, gaps, stretches, &work.mixed_matches
-            )
-        return 0
-
     cdef int read(self, Workspace work, Text text) except -1 nogil:
-        self.make_room(work, text.length)
-        return self.read_at(work, text, 0)
-
-    cdef int list_matches(self, Workspace work) except -1 nogil:
-        """Fill `work.matches` for a window that has been read, and not yet decoded."""
-        work.match_count = find_matches(
-            &self.dictionary.layer,
-            work.matching.text,
-            work.piece.length if self.dictionary.has_words else 0,
-            work.piece.gaps,
-            ~0U,
-            &work.matches,
-        )
-        return 0
+        make_room(self, work, text.length)
+        return read_at(self, work, text, 0)
 
     cdef int decode(self, Workspace work) except -1 nogil:
         """Cut the window in the finest grain."""
         cdef Piece* piece = &work.piece
-        if self.lists_matches:
-            self.list_matches(work)
+        if self.lists_matches:  # while the gaps are still the rules'
+            work.match_count = find_matches(
+                &self.dictionary.layer,
+                work.matching.text,
+                piece.length if self.dictionary.has_words else 0,
+                piece.gaps,
+                ~0U,
+                &work.matches,
+            )
         if not piece.length:
             return 0
         if self.dictionary.has_words:
@@ -230,22 +264,10 @@ cdef class Engine:
             even_out_dots(work.text, piece)
         return 0
 
-    cdef int cut_finest(self, Workspace work, Text text) except -1 nogil:
-        """Read a text, and decode it in one piece."""
-        self.read(work, text)
-        return self.decode(work)
-
-    cdef void coarsen(self, Workspace work, int grain) noexcept nogil:
-        """Turn the window's cuts from those of the grain below into those of `grain`."""
-        if self.dictionary.has_bans:
-            join_unless_banned(self.decoder, &work.piece, grain, &work.matching)
-        else:
-            self.decoder.join(&work.piece, grain)
-
     cdef int join(self, Workspace work) except -1 nogil:
         cdef int grain
         for grain in range(1, self.grain + 1 if work.piece.length else 0):
-            self.coarsen(work, grain)
+            coarsen(self, work, grain)
         return 0
 
     cdef int collect(
@@ -258,11 +280,6 @@ cdef class Engine:
         work.end_count += list_flags(work.piece.cuts + start + 1, length, offset + 1, ends)
         return 0
 
-    cdef int cut(self, Workspace work, Text text) except -1 nogil:
-        self.cut_finest(work, text)
-        self.join(work)
-        return 0
-
     cdef Py_ssize_t find_ends(self, Workspace work, Text text, bint final) except -1 nogil:
         """Append the word ends to `work.ends`, and return how much of `text` they cover.
 
@@ -271,44 +288,16 @@ cdef class Engine:
         """
         cdef Py_ssize_t done = 0, size = WINDOW, settled
         while text.length - done > size:
-            self.cut(work, slice_of(text, done, done + size))
+            cut(self, work, slice_of(text, done, done + size))
             settled = last_safe_cut(&work.piece)
             self.collect(work, 0, settled, done)
             done += settled
             size = WINDOW if settled else 2 * size
         if final and done < text.length:
-            self.cut(work, slice_of(text, done, text.length))
+            cut(self, work, slice_of(text, done, text.length))
             self.collect(work, 0, text.length - done, done)
             return text.length
         return done
-
-    cdef Py_ssize_t cut_together(
-        self, Workspace work, const Text* texts, Py_ssize_t count
-    ) except -1 nogil:
-        """Decode the first texts as one piece, SEAM apart, and return how many; perhaps none.
-
-        Short texts spend most of their time waiting for memory, and together they wait once.
-        """
-        if not self.decoder.takes_seams:
-            return 0
-        cdef Py_ssize_t taken = 0, start = 0
-        self.make_room(work, TOGETHER + SEAM)
-        while taken < count and start + texts[taken].length <= TOGETHER:
-            self.read_at(work, texts[taken], start)
-            if work.mixed_count:
-                break
-            start += texts[taken].length + SEAM
-            memset(work.piece.gaps + start - SEAM, CUT, SEAM + 1)
-            memset(work.text + start - SEAM, 0, SEAM * sizeof(uint32_t))
-            memset(work.matching.text + start - SEAM, NO_CHARACTER, SEAM * sizeof(uint32_t))
-            work.seams[taken], taken = start - 2, taken + 1
-        if taken:
-            memset(work.piece.symbols + start, EDGE, PADDING * sizeof(uint16_t))
-            work.piece.length, work.piece.seams, work.piece.seam_count = start, work.seams, taken
-            work.mixed_count = 0
-            self.decode(work)
-            self.join(work)
-        return taken
 
     cdef int find_all_ends(
         self, Workspace work, const Text* texts, Py_ssize_t count, int64_t* totals
@@ -316,7 +305,7 @@ cdef class Engine:
         """`find_ends` for each text, noting `work.end_count` after it in `totals`."""
         cdef Py_ssize_t i, start, taken, done = 0
         while done < count:
-            start, taken = 0, self.cut_together(work, texts + done, count - done)
+            start, taken = 0, cut_together(self, work, texts + done, count - done)
             for i in range(done, done + taken):
                 self.collect(work, start, texts[i].length, 0)
                 start, totals[i] = start + texts[i].length + SEAM, work.end_count
@@ -331,7 +320,8 @@ cdef class Engine:
         cdef Text view = text_of(text, -1)
         cdef Workspace work = borrow()
         with nogil:
-            self.cut_finest(work, view)
+            self.read(work, view)
+            self.decode(work)
         symbols = (<char*>work.piece.symbols)[:2 * view.length]
         gaps = (<char*>work.piece.gaps)[:view.length + 1]
         give_back(work)

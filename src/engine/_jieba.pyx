@@ -4,6 +4,7 @@ cimport cython
 
 from fastcws._kernels._engine cimport Engine
 from fastcws._kernels._strings cimport WORDS, listed_as, words_of
+from fastcws._kernels._text cimport text_of
 
 
 cdef class CompiledCut:
@@ -45,6 +46,15 @@ cdef class CompiledCut:
                     self.overlapping = overlapping
         return listed_as(overlapping, sentence, True, WORDS)
 
+    def _pairs(self, sentence):
+        """What `posseg.lcut` returns."""
+        if not isinstance(sentence, str):  # `tag` would take a list for words
+            sentence = self._decoded(sentence)
+            text_of(sentence, -1)
+        with cython.critical_section(self):
+            segmenter = self.current
+        return as_pairs(segmenter.tag(sentence))
+
 
 @cython.no_gc
 @cython.freelist(256)
@@ -82,7 +92,7 @@ cdef class pair:
         return str(self).encode(arg)
 
 
-def as_pairs(list tagged not None):
+cdef list as_pairs(list tagged):
     """Turn a list of (word, tag) into pairs, in place. jieba tags punctuation x."""
     cdef Py_ssize_t i
     cdef pair made
@@ -90,6 +100,6 @@ def as_pairs(list tagged not None):
     for i in range(len(tagged)):
         word, tag = <tuple?>tagged[i]
         made = pair.__new__(pair)
-        made.word, made.flag = word, "x" if tag == "w" else tag
+        made.word, made.flag = word, "x" if len(tag) == 1 and tag[0] == "w" else tag
         tagged[i] = made
     return tagged

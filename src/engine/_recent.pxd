@@ -38,8 +38,11 @@ cdef extern from "Python.h":
 
 cdef enum:
     LONGEST_CACHED = 4
+    LONGEST_ASCII = 8
+    ASCII_BITS = 9
     ODD = 0xFFFF  # stands for all characters from here on; no word with it is cached
-    SLOTS = 1024 + 2048 + 512 + 256 + 1  # more would crowd the model out of the processor's cache
+    FIRST_ASCII = 1024 + 2048 + 512 + 256 + 1
+    SLOTS = FIRST_ASCII + (1 << ASCII_BITS)  # more would crowd the model out of the processor's cache
 
 
 cdef struct Slot:
@@ -65,7 +68,7 @@ cdef inline void clear_words(RecentWords* recent) noexcept:
     recent.shelves[2] = Shelf(0xFFFFFFFFULL, 1024, 2047)
     recent.shelves[3] = Shelf(0xFFFFFFFFFFFFULL, 3072, 511)
     recent.shelves[4] = Shelf(~0ULL, 3584, 255)
-    recent.shelves[5] = Shelf(0, SLOTS - 1, 0)
+    recent.shelves[5] = Shelf(0, FIRST_ASCII - 1, 0)
     cdef str filler = "\ufffe\ufffe\ufffe\ufffe"
     cdef Py_ssize_t i
     for i in range(SLOTS):
@@ -87,6 +90,21 @@ cdef inline Slot* slot_for(
     memcpy(key, units, 8)
     key[0] &= shelf.key_mask
     return &recent.slots[shelf.first + (key[0] * 0x9E3779B97F4A7C15ULL >> 52 & shelf.slot_mask)]
+
+
+cdef inline Slot* ascii_slot_for(
+    RecentWords* recent, const uint16_t* units, size_t length, uint64_t* key
+) noexcept:
+    """For a word that is too long for the shelves; NULL if it is too long for this, or not ASCII."""
+    cdef uint64_t head, tail
+    if not LONGEST_CACHED < length <= LONGEST_ASCII:
+        return NULL
+    memcpy(&head, units, 8)
+    memcpy(&tail, units + length - 4, 8)
+    if (head | tail) & 0xFF80FF80FF80FF80ULL:
+        return NULL
+    key[0] = head | tail << 8 | (length & 1) << 7 | (length & 2) << 14
+    return &recent.slots[FIRST_ASCII + (key[0] * 0x9E3779B97F4A7C15ULL >> 64 - ASCII_BITS)]
 
 
 cdef inline bint is_cacheable(uint64_t key, size_t length) noexcept:

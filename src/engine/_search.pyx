@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 from fastcws._kernels._codes cimport LONGEST_PART, mark_code_parts, part_bit
 from fastcws._kernels._decoder cimport FIRST_CHARACTER, Piece, word_bit
 from fastcws._kernels._dictionary cimport BANNED
-from fastcws._kernels._engine cimport Engine, Workspace, borrow, give_back
+from fastcws._kernels._engine cimport Engine, Workspace, borrow, coarsen, give_back
 from fastcws._kernels._ngrams cimport Ngrams, Node, find_ngram, is_likely_word
 from fastcws._kernels._parts cimport (
     Arrays,
@@ -92,7 +92,7 @@ cdef inline void join_and_mark(SearchEngine engine, Workspace work) noexcept nog
     memset(arrays.short_parts, 0, lanes)
     for grain in range(1, engine.grain + 1):
         mark_words(piece.cuts, lanes, arrays.short_parts)
-        engine.coarsen(work, grain)
+        coarsen(engine, work, grain)
     flag_han(work.text, lanes, arrays.han)
     flag_unnamed(piece.symbols, arrays.han, lanes, arrays.stops)
     flag_inner_pairs(piece.cuts, lanes, arrays.stops, arrays.flags, arrays.short_parts)

@@ -10,6 +10,7 @@ from fastcws._kernels._recent cimport (
     LONGEST_CACHED,
     RecentWords,
     Slot,
+    ascii_slot_for,
     drop,
     hold,
     is_beyond_latin,
@@ -56,10 +57,13 @@ cdef inline PyObject* missed_word(
 ) except NULL:
     cdef uint64_t key
     cdef Slot* slot = slot_for(recent, units + start, end - start, &key)
+    cdef bint is_wide = is_beyond_latin(key)
     if not is_cacheable(key, end - start):
-        return substring(text, start, end)
-    if slot.key != key:  # or else it came earlier in this group
-        if is_beyond_latin(key):
+        slot, is_wide = ascii_slot_for(recent, units + start, end - start, &key), False
+        if slot == NULL:
+            return substring(text, start, end)
+    if slot.key != key:  # which an earlier word of this group may have changed
+        if is_wide:
             spell_word(slot, key, units + start, end - start)
         else:
             replace_word(slot, key, substring(text, start, end))

@@ -43,3 +43,9 @@ cdef inline Py_ssize_t whole_vectors(Py_ssize_t count) noexcept nogil:
 cdef inline uint32_t first_bits(Py_ssize_t count) noexcept nogil:
     """Those of `flag_bits` that stand for the first `count` flags, which are at least one."""
     return ~0U >> max(32 - count, 0)
+
+
+cdef inline void to_bytes(const uint16_t* small, Py_ssize_t count, out8 narrow) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(count):
+        narrow[i] = <uint8_t>small[i]

@@ -4,7 +4,7 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from fastcws._kernels._decoder cimport CUT, JOIN
-from fastcws._kernels._simd cimport out8
+from fastcws._kernels._simd cimport out8, out16
 
 # The bits of a flag.
 cdef enum:
@@ -29,7 +29,7 @@ cdef inline bint is_common_han(uint32_t c) noexcept nogil:
 
 
 cdef inline void sort_units(
-    const uint16_t* units, Py_ssize_t count, uint8_t heeded, out8 sorts
+    const uint16_t* units, Py_ssize_t count, uint16_t heeded, out16 sorts
 ) noexcept nogil:
     cdef Py_ssize_t i
     cdef uint16_t c, pair, single, stop

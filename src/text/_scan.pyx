@@ -38,7 +38,7 @@ from fastcws._kernels._plain cimport (
     settle_plain,
     sort_units,
 )
-from fastcws._kernels._simd cimport avx2_copy, flag_bits, has_avx2, lowest_bit, out32
+from fastcws._kernels._simd cimport avx2_copy, flag_bits, has_avx2, lowest_bit, out32, to_bytes
 from fastcws._kernels._text cimport Text, copy_units
 
 cdef bint AVX2 = has_avx2()
@@ -159,8 +159,10 @@ cdef inline void read_plain(
     cdef Py_ssize_t i, k, count = (length + 15) & -16
     for k in range(17):  # which are never flagged
         symbols[length + k] = c' ' if scanner.rules else 0x4E00
+    # In one loop, the compiler would narrow each test by itself.
+    sort_units(symbols, count, 0xFF if scanner.rules else COMMON_HAN, <uint16_t*>wide)
+    to_bytes(<uint16_t*>wide, count, flags)
     widen(symbols, count, wide)
-    sort_units(symbols, count, 0xFF if scanner.rules else COMMON_HAN, flags)
     memset(flags + count, 0, 16)
     for i in range(0, length, 8):
         for k in range(8):
