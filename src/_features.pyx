@@ -188,6 +188,18 @@ cdef inline void mark_sought_bigrams(
         lengths[i] |= 2 * cells[i]
 
 
+cdef inline void mark_sought_words(
+    const Node* nodes, const uint16_t* c, int length, Sought sought, const Probe* probes,
+    Py_ssize_t count,
+) noexcept nogil:
+    cdef Probe probe
+    cdef uint32_t found
+    for probe in probes[:count]:
+        found = nodes[probe.slot].label == c[probe.start + length - 1]
+        found &= is_sought(sought.slots[probe.slot >> 5], probe.slot)
+        sought.lengths[probe.start] |= found << length - 1
+
+
 cdef inline Py_ssize_t find_words(
     const Node* nodes,
     const uint16_t* c,
@@ -195,7 +207,6 @@ cdef inline Py_ssize_t find_words(
     uint32_t* beginning,
     uint32_t* ending,
     uint32_t* joins,
-    Sought sought,
     Probe* probes,
     Py_ssize_t count,
 ) noexcept nogil:
@@ -204,24 +215,22 @@ cdef inline Py_ssize_t find_words(
     Half of all look-ups fail, in no pattern, so nothing here branches on that.
     """
     cdef Probe* probe = probes
-    cdef Py_ssize_t p, i, no_word
+    cdef const Probe* given
+    cdef Py_ssize_t i, no_word
     cdef const Node* node
-    cdef uint32_t found, value, slot
+    cdef uint32_t found, value
     cdef size_t following, row, first_row = LANES * (BEGINNING_ROWS + 256 * (min(length, 5) - 2))
-    for p in range(count):
-        i, slot = probes[p].start, probes[p].slot
-        node, following = &nodes[slot], c[i + length]
-        found = node.label == c[i + length - 1]
+    for given in probes[:count]:
+        i, node = given.start, &nodes[given.slot]
+        found, following = node.label == c[i + length - 1], c[i + length]
         value = node.value & -found
         probe.start, probe.slot = i, node.base + following
         probe = send(nodes, probe, found & <uint32_t>node.children >> (following & 15))
         # A mere prefix has class 0. Then the writes go to the slack before each column.
-        row, no_word = first_row + LANES * class_in(value), -<Py_ssize_t>(class_in(value) == 0)
+        row, no_word = first_row + LANES * class_in(value), (<Py_ssize_t>class_in(value) - 1) >> 8
         beginning[i | no_word] = row
         ending[i + length - 2 | no_word] = row + LANES * WORD_ROWS
         joins[i] |= value >> EAGERNESS_SHIFT << JOIN_BITS * (length - 2)
-        if sought.slots != NULL:
-            sought.lengths[i] |= (found & is_sought(sought.slots[slot >> 5], slot)) << length - 1
     return probe - probes
 
 
@@ -268,10 +277,13 @@ cdef inline void extract_anywhere(
         sought.lengths -= 1  # the first anchor is before the text
         mark_sought_bigrams(sought.slots, slots, beginning, count, links, sought.lengths)
 
-    cdef int length = 3
-    while alive and length <= LONGEST_NGRAM:
-        alive = find_words(nodes, c, length, beginning, ending, joins, sought, probes, alive)
-        length += 1
+    cdef int length
+    for length in range(3, LONGEST_NGRAM + 1):
+        if not alive:
+            break
+        if sought.slots != NULL:
+            mark_sought_words(nodes, c, length, sought, probes, alive)
+        alive = find_words(nodes, c, length, beginning, ending, joins, probes, alive)
     for i in range(count if table.columns == ALL_COLUMNS else 0):
         rows[TRIGRAM * stride + i] = row_of(table, c[i], c[i + 1], c[i + 2])
         rows[SKIP * stride + i] = row_of(table, c[i], EDGE, c[i + 2])

@@ -66,6 +66,7 @@ cdef class Ngrams:
     cdef readonly Py_ssize_t symbol_count
     cdef readonly bint grained
     cdef readonly uint32_t row_mask
+    cdef uint8_t[2][1 << ROW_SHIFT] likely  # by whether a grain joins the word, and by its class
 
 
 cdef inline const Node* find_ngram(
@@ -89,10 +90,6 @@ cdef inline int level_of(const Node* node) noexcept nogil:
     return (class_in(node.value) - 1) // RELIABILITIES % LEVELS
 
 
-cdef inline bint is_likely_word(uint32_t value, bint grained) noexcept nogil:
+cdef inline bint is_likely_word(Ngrams ngrams, uint32_t value) noexcept nogil:
     """Is it listed, and a word in some grain rather than a string that is nearly always cut?"""
-    cdef uint8_t rank = class_in(value) - 1
-    # The bundled model's minor list comes from the web, and is full of scraps such as 学吗.
-    cdef bint is_minor = grained & (rank // (LEVELS * RELIABILITIES) == MINOR_SOURCE)
-    cdef bint is_reliable = rank % RELIABILITIES >= 1 + is_minor * (MOSTLY_A_WORD - 1)
-    return (class_in(value) != 0) & (is_reliable | grained & (value >> EAGERNESS_SHIFT != 0))
+    return ngrams.likely[value >> EAGERNESS_SHIFT != 0][class_in(value)]

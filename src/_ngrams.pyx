@@ -16,6 +16,13 @@ cdef class Ngrams:
         if rest or not 0 < symbol_count <= min(self.size, NO_LABEL):
             raise ValueError("the n-gram table has the wrong size")
         self.nodes = <const Node*>(self.roots + ROOTS_PER_SYMBOL * symbol_count)
+        cdef int rank
+        cdef bint is_minor, is_reliable
+        for rank in range((1 << ROW_SHIFT) - 1):
+            # The bundled model's minor list comes from the web, and is full of scraps such as 学吗.
+            is_minor = grained and rank // (LEVELS * RELIABILITIES) == MINOR_SOURCE
+            is_reliable = rank % RELIABILITIES >= (MOSTLY_A_WORD if is_minor else 1)
+            self.likely[0][1 + rank], self.likely[1][1 + rank] = is_reliable, is_reliable or grained
 
     def verify(self):
         """Check that no look-up can leave the table, and return the last row that it names."""

@@ -25,6 +25,7 @@ cdef struct Arrays:
     uint64_t* parts  # the `part_bit` of each part that begins here
     int32_t* listed  # with room for one before it
     uint32_t* slots
+    uint32_t* totals
     uint8_t* short_parts  # the first eight bits of `parts`, while they are worked out on vectors
     uint8_t* han
     uint8_t* stops  # no known word takes in this character along with the one before
@@ -37,15 +38,15 @@ cdef inline Arrays arrays_of(Workspace work) noexcept nogil:
     cdef Py_ssize_t lanes = (work.piece.length + 15) & -16, room = lanes + PADDING
     cdef uint64_t* parts = <uint64_t*>work.parts.data
     cdef int32_t* numbers = <int32_t*>(parts + room)
-    cdef uint8_t* flags = <uint8_t*>(numbers + 2 * room)
+    cdef uint8_t* flags = <uint8_t*>(numbers + 3 * room)
     return Arrays(
-        parts, numbers + 1, <uint32_t*>numbers + room,
+        parts, numbers + 1, <uint32_t*>numbers + room, <uint32_t*>numbers + 2 * room,
         flags, flags + room, flags + 2 * room, flags + 3 * room, flags + 4 * room, lanes,
     )
 
 
 cdef inline int reserve_arrays(Workspace work) except -1 nogil:
-    return reserve(&work.parts, (8 + 4 + 4 + 5) * (work.piece.length + 16 + PADDING))
+    return reserve(&work.parts, (8 + 3 * 4 + 5) * (work.piece.length + 16 + PADDING))
 
 
 cdef inline bint may_be_han(uint32_t c) noexcept nogil:
@@ -79,16 +80,16 @@ cdef inline void mark_known(
     cdef const Node* nodes = ngrams.nodes
     cdef int32_t* starts = arrays.listed
     cdef Py_ssize_t i, k, kept, size = 2, count = list_flags(arrays.flags, length - 1, 0, starts)
-    cdef bint grained = ngrams.grained, found
-    cdef Node node
+    cdef bint found
+    cdef const Node* node
     for k in range(count):
         arrays.slots[k] = bigram_slot(ngrams.roots, c[starts[k]], c[starts[k] + 1])
     while count and size <= LONGEST_NGRAM:
         kept = 0
         for k in range(count):
-            i, node = starts[k], nodes[arrays.slots[k]]
+            i, node = starts[k], &nodes[arrays.slots[k]]
             found = node.label == c[i + size - 1]
-            arrays.short_parts[i] |= (found & is_likely_word(node.value, grained)) << size - 1
+            arrays.short_parts[i] |= (found & is_likely_word(ngrams, node.value)) << size - 1
             starts[kept], arrays.slots[kept] = i, node.base + c[i + size]
             kept += found & node.children >> (c[i + size] & 15) & ~arrays.stops[i + size]
         count, size = kept, size + 1

@@ -24,7 +24,15 @@ from fastcws._kernels._parts cimport (
     room_for,
     widen_parts,
 )
-from fastcws._kernels._simd cimport avx2_copy, first_bits, flag_bits, has_avx2, lowest_bit, out8
+from fastcws._kernels._simd cimport (
+    avx2_copy,
+    first_bits,
+    flag_bits,
+    has_avx2,
+    lowest_bit,
+    out8,
+    out32,
+)
 from fastcws._kernels._text cimport text_of
 
 cdef bint AVX2 = has_avx2()
@@ -113,6 +121,14 @@ cdef avx2_copy join_and_mark_avx2(SearchEngine engine, Workspace work) noexcept 
     join_and_mark(engine, work)
 
 
+cdef inline void count_cuts(const uint8_t* cuts, Py_ssize_t count, out32 before) noexcept nogil:
+    cdef Py_ssize_t i, k
+    cdef uint32_t total = 0
+    for i in range(0, count, 8):
+        for k in range(8):
+            before[i + k], total = total, total + cuts[i + k]
+
+
 cdef class SearchEngine(Engine):
     def __init__(self, Engine engine not None, Ngrams ngrams not None, int grains):
         super().__init__(
@@ -133,23 +149,29 @@ cdef class SearchEngine(Engine):
     cdef int collect(
         self, Workspace work, Py_ssize_t first, Py_ssize_t length, Py_ssize_t offset
     ) except -1 nogil:
-        """Merge the words and the parts, without a branch on which comes next."""
+        """Each part goes after the words before it, and each word after the parts so far."""
         cdef Py_ssize_t parts = list_parts(work, first, length, offset)
         cdef Py_ssize_t words = list_edges(work, first, length, offset)
         cdef Span* out = room_for(work, parts + words)
-        cdef const Span* part = <Span*>work.spans.data
-        cdef const int32_t* edges = arrays_of(work).listed - 1
-        cdef uint64_t word_span, part_span, is_word
-        for _ in range(parts + words):
-            memcpy(&word_span, edges, 8)
-            memcpy(&part_span, part, 8)
-            is_word = part.start >= edges[1]
-            part_span ^= (part_span ^ word_span) & -is_word
-            memcpy(out, &part_span, 8)
+        cdef Arrays arrays = arrays_of(work)
+        cdef const int32_t* ends = arrays.listed
+        cdef uint32_t* word_at = arrays.slots
+        cdef uint32_t* parts_to = arrays.totals  # the end of each word that has any
+        cdef Py_ssize_t i, word, kept = 0
+        cdef Span part
+        count_cuts(work.piece.cuts + first + 1, length if parts else 0, word_at)
+        memset(parts_to, 0, words * sizeof(uint32_t))
+        for part in (<Span*>work.spans.data)[:parts]:
+            word = word_at[part.start - offset]
+            out[word + kept] = part
             # A user's word may run on past the word's end, or be the word itself.
-            out += is_word | (part.end <= edges[1]) & (part_span != word_span)
-            edges, part = edges + is_word, part + (1 - is_word)
-        work.end_count = <int32_t*>out - work.ends
+            kept += part.end + <Py_ssize_t>(part.start == ends[word - 1]) <= ends[word]
+            parts_to[word] = kept
+        kept = 0
+        for i in range(words):
+            kept = max(kept, <Py_ssize_t>parts_to[i])
+            memcpy(out + i + kept, ends + i - 1, sizeof(Span))
+        work.end_count += 2 * (words + kept)
         return 0
 
 
@@ -160,7 +182,7 @@ def is_known(Engine engine not None, Ngrams ngrams not None, text):
     cdef Py_ssize_t i, length = work.piece.length
     cdef const uint32_t* entry = engine.dictionary.find(work.text, length)
     cdef const Node* node = find_ngram(ngrams, work.piece.symbols, length)
-    cdef bint known = node != NULL and is_likely_word(node.value, ngrams.grained)
+    cdef bint known = node != NULL and is_likely_word(ngrams, node.value)
     for i in range(length):
         known &= work.piece.symbols[i] >= FIRST_CHARACTER and may_be_han(work.text[i])
     give_back(work)

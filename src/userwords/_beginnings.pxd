@@ -58,14 +58,14 @@ cdef inline void shrink(Beginnings* beginnings) noexcept nogil:
 cdef inline void flag_beginnings(
     Beginnings beginnings, const uint32_t* text, Py_ssize_t count, out32 cells, out8 flags
 ) noexcept nogil:
-    """Where a word may begin. `count` is a multiple of 16, and two more characters can be read."""
-    cdef Py_ssize_t i, k
-    for i in range(count):
+    """Where a word may begin. All arrays have room for whole vectors, and the text for two more."""
+    cdef Py_ssize_t i, k, lanes = (count + 15) & -16
+    for i in range(lanes):
         cells[i] = hash_pair(text + i) >> 32 - beginnings.bits
     for i in range(0, count, 8):
         for k in range(8):
-            cells[i + k] = ~beginnings.cells[cells[i + k]]
-    for i in range(count):
+            cells[i + k] = beginnings.cells[cells[i + k]]
+    for i in range(lanes):
         flags[i] = not min(
-            cells[i] & bits_of(text + i, 0), cells[i] & bits_of(text + i, text[i + 2])
+            ~cells[i] & bits_of(text + i, 0), ~cells[i] & bits_of(text + i, text[i + 2])
         )

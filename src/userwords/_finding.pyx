@@ -43,8 +43,15 @@ cdef inline void list_starts(
 ) noexcept nogil:
     cdef uint32_t[BLOCK] cells
     cdef uint8_t[BLOCK] flags
-    flag_beginnings(beginnings[0], text, (count + 15) & -16, cells, flags)
-    probes.count = list_flags(flags, count, 0, probes.starts)
+    cdef Py_ssize_t block
+    cdef uint32_t bits
+    flag_beginnings(beginnings[0], text, count, cells, flags)
+    for block in range(0, count, 32):
+        bits = flag_bits(flags + block, 0) & first_bits(count - block)
+        if bits:  # with most lists, seldom
+            probes.count += list_flags(
+                flags + block, min(count - block, 32), block, probes.starts + probes.count
+            )
 
 
 cdef avx2_copy list_starts_avx2(
