@@ -66,17 +66,14 @@ cdef inline void ask_for_bigrams(
 
 
 cdef inline void find_kinds(
-    FeatureTable table, const uint16_t* c, Py_ssize_t count, out16 kinds
+    const uint8_t* kind_of, const uint16_t* c, Py_ssize_t count, out16 kinds
 ) noexcept nogil:
-    """From that of c[-1] on. The characters' own rows are asked for on the way."""
-    cdef size_t symbol, own_rows = table.weights + LANES * FIRST_SYMBOL_ROW
+    """From that of c[-1] on."""
     cdef Py_ssize_t i, k
     kinds[0] = kinds[1] = 0
     for i in range(0, count, 4):
         for k in range(4):
-            symbol = c[i + k + 1]
-            kinds[i + k + 2] = table.kinds[symbol]
-            prefetch(<const void*>(own_rows + LANES * symbol))
+            kinds[i + k + 2] = kind_of[c[i + k + 1]]
 
 
 cdef inline void name_character_rows(
@@ -260,7 +257,7 @@ cdef inline void extract_anywhere(
     cdef const Node* nodes = table.nodes
     cdef size_t weights = table.weights
     ask_for_bigrams(table[0], c, count, slots)
-    find_kinds(table[0], c, count, kinds)
+    find_kinds(table.kinds, c, count, kinds)
     name_character_rows(c, kinds, lanes, rows, rows + KINDS * stride)
 
     if count <= FEW:
