@@ -53,10 +53,9 @@ cdef inline Py_ssize_t end_of(const int32_t* edges, Py_ssize_t i, bint spans) no
 
 
 cdef inline PyObject* missed_word(
-    RecentWords* recent, object text, const uint16_t* units, Py_ssize_t start, Py_ssize_t end
+    RecentWords* recent, Slot* slot, uint64_t key, object text, const uint16_t* units,
+    Py_ssize_t start, Py_ssize_t end,
 ) except NULL:
-    cdef uint64_t key
-    cdef Slot* slot = slot_for(recent, units + start, end - start, &key)
     cdef bint is_wide = is_beyond_latin(key)
     if not is_cacheable(key, end - start):
         slot, is_wide = ascii_slot_for(recent, units + start, end - start, &key), False
@@ -77,35 +76,42 @@ cdef inline list strings(
     reserve(&work.arrays, 2 * (view.length + LONGEST_CACHED))
     cdef uint16_t* units = <uint16_t*>work.arrays.data
     copy_units(view, units)
-    cdef list words = PyList_New(count)
-    cdef PyObject** items = list_items(words)
+    cdef list words = None
+    cdef PyObject** items = NULL
     cdef RecentWords* recent = &work.recent
     cdef int32_t[GROUP] misses
-    cdef Py_ssize_t i, m, missed, first = 0, start, end = 0
-    cdef uint64_t key
+    cdef uint64_t[GROUP] keys
+    cdef (Slot*)[GROUP] slots
+    cdef Py_ssize_t i, m, size, missed, first = 0, start, end = 0
     cdef Slot slot
-    while first < count:
-        missed = 0
+    while True:
+        missed, size = 0, min(count - first, <Py_ssize_t>GROUP)
+        for i in range(size):
+            start, end = edges[2 * (first + i)] if spans else end, end_of(edges, first + i, spans)
+            slots[i] = slot_for(recent, units + start, end - start, &keys[i])
+            prefetch(slots[i])
+        if not first:
+            words = PyList_New(count)
+        items = list_items(words) + first
         # Every word takes what its slot holds, right or wrong, since a branch costs more.
-        for i in range(first, min(count, first + GROUP)):
-            start, end = edges[2 * i] if spans else end, end_of(edges, i, spans)
-            slot = slot_for(recent, units + start, end - start, &key)[0]
+        for i in range(size):
+            slot = slots[i][0]
             items[i], misses[missed] = slot.word, i
             prefetch(slot.word)
-            missed += slot.key != key
+            missed += slot.key != keys[i]
         for m in range(missed):
             prefetch(units_of(items[misses[m]]))
-        for i in range(first, min(count, first + GROUP)):
+        for i in range(size):
             hold(items[i])
         for m in range(missed):
             i = misses[m]
             drop(items[i])
             items[i] = NULL
-            items[i] = missed_word(
-                recent, text, units, start_of(edges, i, spans), end_of(edges, i, spans)
-            )
+            start, size = start_of(edges, first + i, spans), end_of(edges, first + i, spans)
+            items[i] = missed_word(recent, slots[i], keys[i], text, units, start, size)
         first += GROUP
-    return words
+        if first >= count:
+            return words
 
 
 cdef list word_list(
