@@ -97,12 +97,8 @@ cdef inline list strings(
         for i in range(size):
             slot = slots[i][0]
             items[i], misses[missed] = slot.word, i
-            prefetch(slot.word)
+            hold(slot.word)
             missed += slot.key != keys[i]
-        for m in range(missed):
-            prefetch(units_of(items[misses[m]]))
-        for i in range(size):
-            hold(items[i])
         for m in range(missed):
             i = misses[m]
             drop(items[i])

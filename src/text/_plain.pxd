@@ -1,5 +1,5 @@
-# Most characters need no rule: common Han, ASCII letters, spaces and the usual punctuation. The gaps
-# beside them are settled on whole vectors, and only the other characters are flagged for a visit.
+# Most characters need no rule: common Han, ASCII letters, digits, spaces and the usual punctuation.
+# The gaps beside them are settled on whole vectors, and only the rest are flagged for a visit.
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
@@ -14,9 +14,10 @@ cdef enum:
 cdef enum Sort:
     COMMON_HAN = 1
     ASCII_LETTER = 2
-    BLANK = 4
-    WIDE_STOP = 8  # 、。“”：；，！？ if not repeated
-    NARROW_STOP = 16  # a comma or full stop, which needs no visit before a space
+    FIGURE = 4  # narrow or wide
+    BLANK = 8
+    WIDE_STOP = 16  # 、。“”：；，！？ if not repeated
+    NARROW_STOP = 32  # a comma or full stop, which needs no visit before a space
 
 
 cdef inline uint16_t within(uint16_t c, uint16_t first, uint16_t last) noexcept nogil:
@@ -43,6 +44,7 @@ cdef inline void sort_units(
             within(c, 0x4E00, 0x9FFF) & COMMON_HAN
             | within(c | 32, c'a', c'z') & ASCII_LETTER
             | within(c, c' ', c' ') & BLANK
+            | within(min(<uint16_t>(c - c'0'), <uint16_t>(c - 0xFF10)), 0, 9) & FIGURE
             | stop & -<uint16_t>(c != units[i + 1]) & WIDE_STOP
             | within(c | 2, c'.', c'.') & NARROW_STOP
         )
@@ -55,10 +57,14 @@ cdef inline uint8_t settle_plain(uint8_t* sorts, Py_ssize_t count, out8 gaps) no
     for i in range(count):
         sort, following = sorts[i], sorts[i + 1]
         both = sort | following
-        gaps[i] = CUT & -<uint8_t>(both > COMMON_HAN)
+        # Han and digits are left to the model; CUT becomes JOIN between two letters.
+        gaps[i] = CUT & -<uint8_t>(both & ~(COMMON_HAN | FIGURE) != 0)
+        gaps[i] |= JOIN & -<uint8_t>(sort & following & FIGURE != 0)
         gaps[i] += JOIN - CUT & -<uint8_t>(sort & following == ASCII_LETTER)
         visit = (sort == 0) | (sort == NARROW_STOP) & (following != BLANK)
-        visit |= (sort == ASCII_LETTER) & (following == WIDE_STOP)
+        # A word or number may run on through these.
+        visit |= (sort & (ASCII_LETTER | FIGURE) != 0) & (following == WIDE_STOP)
+        visit |= both == ASCII_LETTER | FIGURE
         border = both == COMMON_HAN | ASCII_LETTER
         sorts[i] = -visit & 1 << VISIT | -border & 1 << BORDER
         flags |= -visit & 1 << VISIT | -border & 1 << BORDER

@@ -23,7 +23,6 @@ from fastcws._kernels._characters cimport (
     SYMBOL,
     character_classes,
     is_alphanumeric,
-    is_letter,
     narrow,
     peek,
     stand_in,
@@ -187,10 +186,10 @@ cdef inline void read_astral(Text text, uint32_t* wide, uint16_t* symbols) noexc
             wide[i], symbols[i] = points[i], stand_in(classes[points[i]])
 
 
-cdef inline Py_ssize_t letters_start(
+cdef inline Py_ssize_t alphanumerics_start(
     const uint32_t* text, Py_ssize_t i, Py_ssize_t limit
 ) noexcept nogil:
-    while i > limit and is_letter(text[i - 1]):
+    while i > limit and is_alphanumeric(narrow(text[i - 1])):
         i -= 1
     return i
 
@@ -290,7 +289,7 @@ cdef class Scanner:
         if kind == LETTER and c >= FIRST_BRAHMIC and follows_virama(text, i):
             gaps[i] = JOIN
         cdef uint8_t following = class_at(text, run.end, length)
-        gaps[run.end] = between[run.acts_as][<int>HAN] if following == HAN else CUT
+        gaps[run.end] = between[run.acts_as][following] if following <= DIGIT else CUT
         if run.acts_as == LETTER:
             if previous == HAN:
                 mixed |= self.mixed_at(i, symbols[i - 1], c)
@@ -337,8 +336,8 @@ cdef class Scanner:
             bits = flag_bits(spare + block, VISIT)
             while bits:
                 i, bits = block + lowest_bit(bits), bits & bits - 1
-                if i > settled and is_letter(wide[i - 1]):  # their word may run on
-                    settled = self.visit(&state, letters_start(wide, i, settled))
+                if i > settled and is_alphanumeric(narrow(wide[i - 1])):  # which may run on
+                    settled = self.visit(&state, alphanumerics_start(wide, i, settled))
                 if i >= settled:
                     settled = self.visit(&state, i)
         gaps[0] = gaps[length] = CUT
