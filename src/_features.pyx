@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from fastcws._kernels._decoder cimport EDGE, Sought
+from fastcws._kernels._decoder cimport ANY_LETTER, EDGE, Sought
 from fastcws._kernels._ngrams cimport (
     EAGERNESS_SHIFT,
     LONGEST_NGRAM,
@@ -129,13 +129,18 @@ cdef inline void read_bigrams(
 cdef inline void check_bigrams(
     const uint16_t* c, const uint32_t* links, Py_ssize_t count, out32 values, out16 goes_on
 ) noexcept nogil:
-    """Clear the value wherever the slot holds another bigram, and flag where c[2] may follow."""
+    """Clear the value wherever the slot holds another bigram, and flag where c[2] may follow.
+
+    No word has an EDGE or three letters in a row. `children` would let most English through.
+    """
     cdef Py_ssize_t i
     cdef uint32_t found
+    cdef uint16_t other
     for i in range(count):
         found = -<uint32_t>(links[i] & 0xFFFF == c[i + 1])
         values[i] &= found
-        goes_on[i] = found & links[i] >> (16 | c[i + 2] & 15) & 1
+        other = c[i] ^ ANY_LETTER | c[i + 1] ^ ANY_LETTER | c[i + 2] ^ ANY_LETTER
+        goes_on[i] = found & links[i] >> (16 | c[i + 2] & 15) & (min(other, c[i + 2]) != 0)
 
 
 cdef inline Py_ssize_t ask_for_trigrams(

@@ -3,46 +3,48 @@
 # Allocating and freeing a string costs as much as finding the word. So when a word takes the slot
 # of one that nobody else holds any more, it takes its string too.
 
-from cpython.ref cimport Py_XDECREF, Py_XINCREF, PyObject
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from cpython.ref cimport Py_XDECREF, PyObject
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 
 cdef extern from "Python.h":
     """
-    /* These two are for what PyUnicode_New makes for two-byte characters. */
-    #define fastcws_units(word) ((uint16_t *)((PyCompactUnicodeObject *)(word) + 1))
-    #define fastcws_forget_hash(word) (((PyASCIIObject *)(word))->hash = -1)
-
-    /* Is it such a string that only we hold, with nothing derived from it but the hash? Without
-       the GIL a count of 1 proves nothing, and a later Python may derive more. */
-    static inline int fastcws_is_spare(PyObject *word) {
+    /* Make a compact string as PyUnicode_New(length, ascii ? 127 : 0xFFFF) would return it, if only
+       we hold it and nothing but its hash is derived from it. Without the GIL a count of 1 proves
+       nothing, and a later Python may derive more. */
+    static inline int fastcws_reclaim(PyObject *word, Py_ssize_t length, int ascii) {
     #if defined(Py_GIL_DISABLED) || PY_VERSION_HEX >= 0x03100000
         return 0;
     #else
-        return Py_REFCNT(word) == 1 && PyUnicode_KIND(word) == PyUnicode_2BYTE_KIND &&
-    #if PY_VERSION_HEX < 0x030C0000 /* Windows shares wstr with the characters */
-               (sizeof(wchar_t) == 2 || !((PyASCIIObject *)word)->wstr) &&
+        PyASCIIObject *head = (PyASCIIObject *)word;
+        if (Py_REFCNT(word) != 1 || head->length != length || PyUnicode_CHECK_INTERNED(word))
+            return 0;
+        if (ascii ? !PyUnicode_IS_ASCII(word)
+                  : PyUnicode_KIND(word) != 2 || ((PyCompactUnicodeObject *)word)->utf8)
+            return 0;
+    #if PY_VERSION_HEX < 0x030C0000 /* on Windows, it may be the characters themselves */
+        if (head->wstr && head->wstr != PyUnicode_DATA(word)) return 0;
     #endif
-               !PyUnicode_CHECK_INTERNED(word) && !((PyCompactUnicodeObject *)word)->utf8;
+        head->hash = -1;
+        return 1;
     #endif
     }
     """
-    uint16_t* units_of "fastcws_units"(PyObject* word)
-    bint is_spare "fastcws_is_spare"(PyObject* word)
-    void forget_hash "fastcws_forget_hash"(PyObject* word)
+    bint reclaim "fastcws_reclaim"(PyObject* word, Py_ssize_t length, bint ascii)
     # With raw pointers, so that Cython leaves the reference counts to us.
     PyObject* new_string "PyUnicode_New"(Py_ssize_t size, Py_UCS4 largest) except NULL
+    void* characters_of "PyUnicode_DATA"(PyObject* word)
     void hold "Py_INCREF"(PyObject* word)
     void drop "Py_DECREF"(PyObject* word)
 
 cdef enum:
     LONGEST_CACHED = 4
     LONGEST_ASCII = 8
-    ASCII_BITS = 9
-    ODD = 0xFFFF  # stands for all characters from here on; no word with it is cached
+    ASCII_BITS = 7  # of a slot's number among those for one length of the longer ASCII words
     FIRST_ASCII = 1024 + 2048 + 512 + 256 + 1
-    SLOTS = FIRST_ASCII + (1 << ASCII_BITS)  # more would crowd the model out of the processor's cache
+    # More would crowd the model out of the processor's cache.
+    SLOTS = FIRST_ASCII + (LONGEST_ASCII - LONGEST_CACHED << ASCII_BITS)
 
 
 cdef struct Slot:
@@ -73,7 +75,7 @@ cdef inline void clear_words(RecentWords* recent) noexcept:
     cdef Py_ssize_t i
     for i in range(SLOTS):
         recent.slots[i] = Slot(0xFFFEFFFEFFFEFFFEULL, <PyObject*>filler)
-        Py_XINCREF(recent.slots[i].word)
+        hold(<PyObject*>filler)
 
 
 cdef inline void release_words(RecentWords* recent) noexcept:
@@ -95,25 +97,31 @@ cdef inline Slot* slot_for(
 cdef inline Slot* ascii_slot_for(
     RecentWords* recent, const uint16_t* units, size_t length, uint64_t* key
 ) noexcept:
-    """For a word that is too long for the shelves; NULL if it is too long for this, or not ASCII."""
+    """For a word that is too long for the shelves; NULL if it is not ASCII, or too long for this."""
     cdef uint64_t head, tail
     if not LONGEST_CACHED < length <= LONGEST_ASCII:
         return NULL
     memcpy(&head, units, 8)
     memcpy(&tail, units + length - 4, 8)
-    if (head | tail) & 0xFF80FF80FF80FF80ULL:
+    if not is_ascii(head | tail):
         return NULL
-    key[0] = head | tail << 8 | (length & 1) << 7 | (length & 2) << 14
-    return &recent.slots[FIRST_ASCII + (key[0] * 0x9E3779B97F4A7C15ULL >> 64 - ASCII_BITS)]
+    key[0] = head | tail << 8
+    cdef size_t first = FIRST_ASCII + (LONGEST_ASCII - length << ASCII_BITS)
+    return &recent.slots[first + (key[0] * 0x9E3779B97F4A7C15ULL >> 64 - ASCII_BITS)]
 
 
 cdef inline bint is_cacheable(uint64_t key, size_t length) noexcept:
-    cdef uint64_t has_odd = (~key - 0x0001000100010001ULL) & key & 0x8000800080008000ULL
-    return (length <= LONGEST_CACHED) & (has_odd == 0)
+    """Not with 0xFFFF, which stands for all characters from there on."""
+    cdef uint64_t has_last = (~key - 0x0001000100010001ULL) & key & 0x8000800080008000ULL
+    return (length <= LONGEST_CACHED) & (has_last == 0)
 
 
-cdef inline bint is_beyond_latin(uint64_t key) noexcept:
-    return key & 0xFF00FF00FF00FF00ULL != 0
+cdef inline bint is_ascii(uint64_t units) noexcept:
+    return units & 0xFF80FF80FF80FF80ULL == 0
+
+
+cdef inline bint is_beyond_latin(uint64_t units) noexcept:
+    return units & 0xFF00FF00FF00FF00ULL != 0
 
 
 cdef inline void replace_word(Slot* slot, uint64_t key, PyObject* word) noexcept:
@@ -122,17 +130,27 @@ cdef inline void replace_word(Slot* slot, uint64_t key, PyObject* word) noexcept
     slot[0] = Slot(key, word)
 
 
-cdef inline int spell_word(
+cdef inline void* blank_word(Slot* slot, uint64_t key, size_t length, bint ascii) except NULL:
+    if not reclaim(slot.word, length, ascii):
+        replace_word(slot, key, new_string(length, 127 if ascii else 0xFFFF))
+    slot.key = key
+    return characters_of(slot.word)
+
+
+# These two copy without a call, or a branch on the length.
+cdef inline int spell_wide(Slot* slot, uint64_t key, const uint16_t* units, size_t length) except -1:
+    cdef uint16_t* copy = <uint16_t*>blank_word(slot, key, length, False)
+    cdef size_t last = length - 1
+    copy[0], copy[last] = units[0], units[last]
+    copy[last >> 1], copy[length >> 1] = units[last >> 1], units[length >> 1]
+    return 0
+
+
+cdef inline int spell_ascii(
     Slot* slot, uint64_t key, const uint16_t* units, size_t length
 ) except -1:
-    """Put a cacheable word that is beyond Latin-1 in its slot."""
-    if is_spare(slot.word):  # and of this length, as the filler is never spare
-        forget_hash(slot.word)
-        slot.key = key
-    else:
-        replace_word(slot, key, new_string(length, 0xFFFF))
-    cdef uint16_t* copy = units_of(slot.word)
-    cdef size_t last = length - 1
-    copy[0], copy[last] = units[0], units[last]  # without a call, or a branch on the length
-    copy[last >> 1], copy[length >> 1] = units[last >> 1], units[length >> 1]
+    cdef uint8_t* copy = <uint8_t*>blank_word(slot, key, length, True)
+    cdef size_t k
+    for k in range(<size_t>LONGEST_ASCII):
+        copy[k * length // LONGEST_ASCII] = <uint8_t>units[k * length // LONGEST_ASCII]
     return 0

@@ -13,12 +13,13 @@ from fastcws._kernels._recent cimport (
     ascii_slot_for,
     drop,
     hold,
+    is_ascii,
     is_beyond_latin,
     is_cacheable,
     replace_word,
     slot_for,
-    spell_word,
-    units_of,
+    spell_ascii,
+    spell_wide,
 )
 from fastcws._kernels._simd cimport prefetch
 from fastcws._kernels._text cimport Text, character, copy_units, text_of
@@ -36,6 +37,7 @@ from fastcws._kernels._tuples cimport (
 cdef extern from "Python.h":
     # With raw pointers, so that Cython leaves the reference counts to us.
     PyObject* substring "PyUnicode_Substring"(object, Py_ssize_t, Py_ssize_t) except NULL
+    PyObject* from_units "PyUnicode_FromKindAndData"(int, const void*, Py_ssize_t) except NULL
     PyObject* new_number "PyLong_FromLong"(long value) except NULL
 
 cdef enum:
@@ -56,16 +58,22 @@ cdef inline PyObject* missed_word(
     RecentWords* recent, Slot* slot, uint64_t key, object text, const uint16_t* units,
     Py_ssize_t start, Py_ssize_t end,
 ) except NULL:
-    cdef bint is_wide = is_beyond_latin(key)
-    if not is_cacheable(key, end - start):
-        slot, is_wide = ascii_slot_for(recent, units + start, end - start, &key), False
+    cdef Py_ssize_t length = end - start
+    units += start
+    if not is_cacheable(key, length):
+        slot = ascii_slot_for(recent, units, length, &key)
         if slot == NULL:
             return substring(text, start, end)
-    if slot.key != key:  # which an earlier word of this group may have changed
-        if is_wide:
-            spell_word(slot, key, units + start, end - start)
-        else:
-            replace_word(slot, key, substring(text, start, end))
+        if slot.key != key:
+            spell_ascii(slot, key, units, length)
+    elif slot.key == key:
+        pass  # since earlier in this group
+    elif is_beyond_latin(key):
+        spell_wide(slot, key, units, length)
+    elif is_ascii(key) and length > 1:
+        spell_ascii(slot, key, units, length)
+    else:
+        replace_word(slot, key, from_units(2, units, length))
     hold(slot.word)
     return slot.word
 
@@ -77,22 +85,22 @@ cdef inline list strings(
     cdef uint16_t* units = <uint16_t*>work.arrays.data
     copy_units(view, units)
     cdef list words = None
-    cdef PyObject** items = NULL
+    cdef PyObject** items
     cdef RecentWords* recent = &work.recent
     cdef int32_t[GROUP] misses
     cdef uint64_t[GROUP] keys
     cdef (Slot*)[GROUP] slots
     cdef Py_ssize_t i, m, size, missed, first = 0, start, end = 0
     cdef Slot slot
-    while True:
+    while words is None or first < count:
         missed, size = 0, min(count - first, <Py_ssize_t>GROUP)
         for i in range(size):
             start, end = edges[2 * (first + i)] if spans else end, end_of(edges, first + i, spans)
             slots[i] = slot_for(recent, units + start, end - start, &keys[i])
             prefetch(slots[i])
-        if not first:
+        if words is None:  # while the slots are on their way
             words = PyList_New(count)
-        items = list_items(words) + first
+        items = list_items(words) + first if size else NULL
         # Every word takes what its slot holds, right or wrong, since a branch costs more.
         for i in range(size):
             slot = slots[i][0]
@@ -103,11 +111,12 @@ cdef inline list strings(
             i = misses[m]
             drop(items[i])
             items[i] = NULL
-            start, size = start_of(edges, first + i, spans), end_of(edges, first + i, spans)
-            items[i] = missed_word(recent, slots[i], keys[i], text, units, start, size)
+            items[i] = missed_word(
+                recent, slots[i], keys[i], text, units,
+                start_of(edges, first + i, spans), end_of(edges, first + i, spans),
+            )
         first += GROUP
-        if first >= count:
-            return words
+    return words
 
 
 cdef list word_list(
