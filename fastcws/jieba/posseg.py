@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from fastcws import jieba
-from fastcws._kernels._jieba import pair as pair
+from fastcws._kernels._posseg import pair as pair
+from fastcws._kernels._posseg import tagged_pairs
 from fastcws.jieba.tokenizer import Tokenizer
 
 TYPE_CHECKING = False
@@ -27,7 +28,7 @@ class POSTokenizer:
         return getattr(self.tokenizer, name)
 
     def lcut(self, sentence: str | bytes, HMM: bool = True) -> list[pair]:
-        return self.tokenizer._pairs(sentence)
+        return tagged_pairs(self.tokenizer, sentence)
 
     def cut(self, sentence: str | bytes, HMM: bool = True) -> Iterator[pair]:
         yield from self.lcut(sentence)
@@ -39,8 +40,8 @@ initialize = dt.initialize
 
 
 def lcut(sentence: str | bytes, HMM: bool = True, use_paddle: bool = False) -> list[pair]:
-    return dt.tokenizer._pairs(sentence)
+    return tagged_pairs(dt.tokenizer, sentence)
 
 
 def cut(sentence: str | bytes, HMM: bool = True, use_paddle: bool = False) -> Iterator[pair]:
-    yield from dt.tokenizer._pairs(sentence)
+    yield from tagged_pairs(dt.tokenizer, sentence)

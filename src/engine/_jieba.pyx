@@ -1,10 +1,9 @@
-"""The parts of jieba's interface that are called for every text or made for every word."""
+"""The part of jieba's Tokenizer that is called for every text."""
 
 cimport cython
 
 from fastcws._kernels._engine cimport Engine
 from fastcws._kernels._strings cimport WORDS, listed_as, words_of
-from fastcws._kernels._text cimport text_of
 
 
 cdef class CompiledCut:
@@ -45,61 +44,3 @@ cdef class CompiledCut:
                 if self.engine is engine:
                     self.overlapping = overlapping
         return listed_as(overlapping, sentence, True, WORDS)
-
-    def _pairs(self, sentence):
-        """What `posseg.lcut` returns."""
-        if not isinstance(sentence, str):  # `tag` would take a list for words
-            sentence = self._decoded(sentence)
-            text_of(sentence, -1)
-        with cython.critical_section(self):
-            segmenter = self.current
-        return as_pairs(segmenter.tag(sentence))
-
-
-@cython.no_gc
-@cython.freelist(256)
-cdef class pair:
-    """A word and its tag."""
-
-    cdef public object word
-    cdef public object flag
-
-    def __init__(self, word, flag):
-        self.word, self.flag = word, flag
-
-    def __repr__(self):
-        return f"pair({self.word!r}, {self.flag!r})"
-
-    def __str__(self):
-        return f"{self.word}/{self.flag}"
-
-    def __iter__(self):
-        return iter((self.word, self.flag))
-
-    def __lt__(self, other):
-        return self.word < other.word
-
-    def __eq__(self, other):
-        return isinstance(other, pair) and self.word == other.word and self.flag == other.flag
-
-    def __hash__(self):
-        return hash(self.word)
-
-    def __reduce__(self):
-        return type(self), (self.word, self.flag)
-
-    def encode(self, arg):
-        return str(self).encode(arg)
-
-
-cdef list as_pairs(list tagged):
-    """Turn a list of (word, tag) into pairs, in place. jieba tags punctuation x."""
-    cdef Py_ssize_t i
-    cdef pair made
-    cdef str tag
-    for i in range(len(tagged)):
-        word, tag = <tuple?>tagged[i]
-        made = pair.__new__(pair)
-        made.word, made.flag = word, "x" if len(tag) == 1 and tag[0] == "w" else tag
-        tagged[i] = made
-    return tagged

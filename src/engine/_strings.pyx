@@ -22,7 +22,7 @@ from fastcws._kernels._recent cimport (
     spell_wide,
 )
 from fastcws._kernels._simd cimport prefetch
-from fastcws._kernels._text cimport Text, character, copy_units, text_of
+from fastcws._kernels._text cimport Text, character, copy_units, fetch_ahead, text_of
 from fastcws._kernels._tuples cimport (
     Spares,
     hand_over,
@@ -130,15 +130,6 @@ cdef list span_list(
 ):
     """`spans` has a start and an end for each of `count` words."""
     return strings(work, text, view, spans, count, True)
-
-
-cdef inline void fetch_ahead(Text view) noexcept:
-    """Waiting for a short text is a good part of a call. Those that were read together lie one
-    after another, so what follows this one will be wanted soon.
-    """
-    cdef size_t k, end = <size_t>view.data + view.width * view.length
-    for k in range(5):
-        prefetch(<const void*>(end + 64 * k))
 
 
 cdef list listed_as(Engine engine, text, bint spans, Form form):

@@ -1,7 +1,7 @@
 """One perceptron over words: that for tags, or that for names."""
 
 cimport cython
-from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint32_t, uint64_t
 
 from fastcws._kernels._buffer cimport data_of
 from fastcws._kernels._labelling cimport (
@@ -26,7 +26,7 @@ from fastcws._kernels._labelling cimport (
     score_labels,
     score_labels_avx2,
 )
-from fastcws._kernels._perfect cimport Table, checked, slot_of
+from fastcws._kernels._perfect cimport Table, bucket_of, checked, slot_under
 from fastcws._kernels._simd cimport avx2_copy, has_avx2, prefetch
 from fastcws._kernels._traits cimport (
     BLOCK_ROOM,
@@ -94,22 +94,24 @@ cdef inline void fetch(
     Rows* rows,
 ) noexcept nogil:
     """Find the rows that need no label, in stages, each of which fetches what the next reads."""
-    cdef uint16_t[GROUP][MOST_TEMPLATES] checks
+    cdef uint64_t[GROUP][MOST_TEMPLATES] keys
     cdef Table table = features.table
-    cdef Py_ssize_t i
-    cdef int k, early = features.early
+    cdef Py_ssize_t i, k, early = features.early
     cdef size_t width = features.width
     cdef const uint32_t* traits
-    cdef uint64_t key
     for i in range(count):
         traits = block.traits[words[i]]
         for k in range(early):
-            key = feature_key(features, k, traits)
-            checks[i][k], rows[i][k] = <uint16_t>key, slot_of(&table, key)
+            keys[i][k] = feature_key(features, k, traits)
+            rows[i][k] = bucket_of(keys[i][k], table.buckets)
+            prefetch(table.pilots + rows[i][k])
+    for i in range(count):
+        for k in range(early):
+            rows[i][k] = slot_under(keys[i][k], table.pilots[rows[i][k]], table.slots)
             prefetch(table.records + rows[i][k])
     for i in range(count):
         for k in range(early):
-            rows[i][k] = checked(&table, checks[i][k], rows[i][k], 1)
+            rows[i][k] = checked(&table, keys[i][k], rows[i][k], 1)
             prefetch(weights + rows[i][k] * width)
             prefetch(weights + rows[i][k] * width + width - 1)
 

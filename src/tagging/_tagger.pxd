@@ -56,4 +56,5 @@ cdef class Tagger:
     cdef void apply_user_tags(
         self, Text text, const int32_t* ends, Block* block, int32_t* said, uint8_t* kinds
     ) noexcept nogil
+    cdef list cut_with_tags(self, Workspace work, text)
     cdef list paired(self, list words, const int32_t* tags)

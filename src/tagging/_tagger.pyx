@@ -31,7 +31,7 @@ from fastcws._kernels._labelling cimport (
 )
 from fastcws._kernels._perfect cimport mix
 from fastcws._kernels._strings cimport word_list
-from fastcws._kernels._text cimport Text, character, text_of
+from fastcws._kernels._text cimport Text, character, fetch_ahead, text_of
 from fastcws._kernels._traits cimport (
     BLOCK_ROOM,
     LABEL,
@@ -220,6 +220,17 @@ cdef class Tagger:
                     PyErr_CheckSignals()
         return found
 
+    cdef list cut_with_tags(self, Workspace work, text):
+        """The words. Their tags are left in `work.matches`."""
+        cdef Text view = text_of(text, -1)
+        fetch_ahead(view)
+        if view.length <= TINY:
+            cut_and_tag(self, work, view)
+        else:
+            with nogil:
+                cut_and_tag(self, work, view)
+        return word_list(work, text, view, work.ends, work.end_count)
+
     cdef list paired(self, list words, const int32_t* tags):
         cdef PyObject** spares = take_turn(&spare_pairs)
         cdef Py_ssize_t i
@@ -233,14 +244,8 @@ cdef class Tagger:
         """
         if not isinstance(text, str):
             return tag_given(self, text)
-        cdef Text view = text_of(text, -1)
         cdef Workspace work = borrow()
-        if view.length <= TINY:
-            cut_and_tag(self, work, view)
-        else:
-            with nogil:
-                cut_and_tag(self, work, view)
-        words = word_list(work, text, view, work.ends, work.end_count)
+        words = self.cut_with_tags(work, text)
         self.paired(words, <int32_t*>work.matches.data)
         give_back(work)
         return words
@@ -288,6 +293,7 @@ cdef class Tagger:
         cdef Text view = text_of(text, -1)
         cdef Workspace work = borrow()
         cdef Py_ssize_t i, count, start, end, size
+        fetch_ahead(view)
         if view.length <= TINY:
             count = cut_and_find_names(self, work, view)
         else:

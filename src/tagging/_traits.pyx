@@ -6,6 +6,7 @@ from libc.string cimport memset
 from fastcws._kernels._characters cimport CONTROL, HAN, SPACE, character_classes, is_digit
 from fastcws._kernels._folding cimport Folding, fold
 from fastcws._kernels._perfect cimport Table, bucket_of, checked, mix, slot_of
+from fastcws._kernels._plain cimport is_common_han
 from fastcws._kernels._simd cimport prefetch
 from fastcws._kernels._text cimport Text, character
 
@@ -13,6 +14,11 @@ cdef const uint8_t* classes = character_classes()
 # Not the model's own folding, so that a tagger goes with any segmenter.
 cdef Folding folding = Folding()
 cdef const uint16_t* folds = folding.table
+
+
+cdef inline uint8_t class_of(uint32_t c) noexcept nogil:
+    """All common Han read one place of the table, which so stays in cache."""
+    return classes[c ^ (c ^ 0x4E00) & -<uint32_t>is_common_han(c)]
 
 
 cdef inline uint32_t unit_at(Text text, Py_ssize_t i) noexcept nogil:
@@ -36,8 +42,8 @@ cdef inline uint64_t read_word(
     traits[FIRST], traits[SECOND] = first, second
     traits[PENULTIMATE], traits[LAST] = penultimate, last
     traits[SHAPE] = (
-        classes[first]
-        | classes[last] << 4
+        class_of(first)
+        | class_of(last) << 4
         | is_address << 8
         | min(length, 6) << 9
         | (first == second) << 12
@@ -48,7 +54,7 @@ cdef inline uint64_t read_word(
 
 
 cdef inline bint is_blank(uint32_t c) noexcept nogil:
-    return classes[c] == SPACE or classes[c] == CONTROL
+    return class_of(c) in (SPACE, CONTROL)
 
 
 cdef inline bint is_all_blank(Text text, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
@@ -64,7 +70,9 @@ cdef inline bint ends_line(Text text, Py_ssize_t start, Py_ssize_t end) noexcept
 
 
 cdef inline Py_ssize_t add_edges(Block* block, Py_ssize_t size) noexcept nogil:
-    memset(&block.traits[size], 0, REACH * sizeof(Traits))
+    cdef Py_ssize_t i
+    for i in range(REACH):  # all at once, GCC would take a string instruction that is slow to start
+        memset(&block.traits[size + i], 0, sizeof(Traits))
     memset(&block.keys[size], 0, REACH * sizeof(uint64_t))
     memset(&block.origins[size], 0xFF, REACH * sizeof(int32_t))
     return size + REACH

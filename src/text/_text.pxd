@@ -2,6 +2,8 @@ from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIN
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
+from fastcws._kernels._simd cimport prefetch
+
 
 cdef extern from "Python.h":
     int PyUnicode_READY(object text) except -1  # does nothing from Python 3.12 on
@@ -26,6 +28,15 @@ cdef inline Text text_of(object text, Py_ssize_t position) except *:
     if not isinstance(text, str) or PyUnicode_READY(text) + PyUnicode_GET_LENGTH(text) >= 2**31 - 1:
         refuse(text, position)
     return Text(PyUnicode_DATA(text), PyUnicode_KIND(text), PyUnicode_GET_LENGTH(text))
+
+
+cdef inline void fetch_ahead(Text view) noexcept:
+    """Waiting for a short text is a good part of a call. Those that were read together lie one
+    after another, so what follows this one will be wanted soon.
+    """
+    cdef size_t k, end = <size_t>view.data + view.width * view.length
+    for k in range(5):
+        prefetch(<const void*>(end + 64 * k))
 
 
 cdef inline Text slice_of(Text text, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
