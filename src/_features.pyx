@@ -52,6 +52,12 @@ cpdef uint32_t first_ngram_row(uint32_t symbol_count) noexcept nogil:
     return FIRST_SYMBOL_ROW + symbol_count
 
 
+cdef inline void expect(const Node* node) noexcept nogil:
+    """One in eight lies in two cache lines."""
+    prefetch(&node.base)
+    prefetch(&node.children)
+
+
 cdef inline void ask_for_bigrams(
     FeatureTable table, const uint16_t* c, Py_ssize_t count, out32 slots
 ) noexcept nogil:
@@ -62,7 +68,7 @@ cdef inline void ask_for_bigrams(
             second = c[i + k + 1]
             slot, first = bigram_slot(table.roots, first, second), second
             slots[i + k] = slot
-            prefetch(&table.nodes[slot].value)
+            expect(&table.nodes[slot])
 
 
 cdef inline void find_kinds(
@@ -90,7 +96,7 @@ cdef inline void name_character_rows(
 
 cdef inline Probe* send(const Node* nodes, Probe* probe, uint32_t wanted) noexcept nogil:
     """Ask for its node and keep it, if `wanted` is 1 rather than 0."""
-    prefetch(&nodes[probe.slot & -wanted].value)
+    expect(&nodes[probe.slot & -wanted])
     return probe + wanted
 
 
@@ -153,7 +159,7 @@ cdef inline Py_ssize_t ask_for_trigrams(
     for i in range(count):
         start = starts[i]
         probes[i] = Probe(start, nodes[slots[start]].base + c[start + 2])
-        prefetch(&nodes[probes[i].slot].value)
+        expect(&nodes[probes[i].slot])
     return count
 
 
