@@ -13,6 +13,7 @@ from libc.string cimport memchr, memcpy
 
 from fastcws._kernels._buffer cimport Buffer, release, reserve
 from fastcws._kernels._lines cimport encode, is_space, line_end
+from fastcws._kernels._simd cimport out8
 from fastcws._kernels._text cimport Text, character, slice_of, text_of
 
 
@@ -22,13 +23,45 @@ cdef struct Head:
     bint has_text
 
 
-cdef inline uint8_t* copy_head(Text head, uint8_t* out) noexcept nogil:
+ctypedef fused unit_t:
+    uint8_t
+    uint16_t
+    uint32_t
+
+
+cdef enum:
+    CHUNK = 32  # GCC would unroll fewer, and then see no vectors
+
+
+cdef inline bint copy_if_ascii(const unit_t* chunk, out8 out) noexcept nogil:
+    """Most of a record is. This copies in any case, and says whether that was right."""
+    cdef unit_t bits = 0
     cdef Py_ssize_t i
-    cdef uint32_t c
-    for i in range(head.length):
-        c = character(head, i)
-        out = encode(32 if c == 13 else c, out)  # some readers would end the line at a CR
+    for i in range(CHUNK):
+        out[i] = <uint8_t>chunk[i]
+        bits |= <unit_t>(0x80 if chunk[i] == 13 else chunk[i])
+    return bits < 0x80
+
+
+cdef inline uint8_t* copy_units(const unit_t* units, Py_ssize_t count, uint8_t* out) noexcept nogil:
+    cdef Py_ssize_t i
+    while count > 0:
+        if count >= CHUNK and copy_if_ascii(units, out):
+            out += CHUNK
+        else:
+            for i in range(min(count, <Py_ssize_t>CHUNK)):
+                # Some readers would end the line at a CR.
+                out = encode(32 if units[i] == 13 else units[i], out)
+        units, count = units + min(count, <Py_ssize_t>CHUNK), count - CHUNK
     return out
+
+
+cdef inline uint8_t* copy_head(Text head, uint8_t* out) noexcept nogil:
+    if head.width == 1:
+        return copy_units(<const uint8_t*>head.data, head.length, out)
+    if head.width == 2:
+        return copy_units(<const uint16_t*>head.data, head.length, out)
+    return copy_units(<const uint32_t*>head.data, head.length, out)
 
 
 # What is no digit makes an escape too large, in any place.
