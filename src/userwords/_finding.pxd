@@ -14,7 +14,7 @@ cdef struct Match:
 
 
 # Which words begin at each place of a text: bit n - 1 stands for one of n characters, up to
-# LONGEST_MARKED. The last bit says that a longer word may begin there.
+# LONGEST_MARKED. The last bit says that a longer word begins there.
 cdef struct Lengths:
     uint8_t* familiar  # words that the model knows too
     uint8_t* notable  # the rest, and bans and splits, whose entries must be read

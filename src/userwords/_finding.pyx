@@ -30,6 +30,7 @@ from fastcws._kernels._tables cimport (
     find_node,
     key_of,
     look_up,
+    slot_of,
 )
 
 cdef bint AVX2 = has_avx2()
@@ -93,6 +94,18 @@ cdef void send_probes(
         prefetch(bucket_of(layer, extend_hash(probes.states[k], text[probes.starts[k] + 2])))
 
 
+cdef bint begins_long_word(
+    const Layer* layer, const uint32_t* text, Py_ssize_t length, uint64_t state
+) noexcept nogil:
+    """`state` is the hash of one character more than LONGEST_MARKED."""
+    cdef int size
+    for size in range(LONGEST_MARKED + 1, min(length, <Py_ssize_t>layer.longest) + 1):
+        if slot_of(layer, text, size, state)[0]:
+            return True
+        state = extend_hash(state, text[size])
+    return False
+
+
 cdef inline void follow_probes(
     const Layer* layer, const uint32_t* text, Py_ssize_t length, Probes* probes, Lengths lengths
 ) noexcept nogil:
@@ -113,7 +126,9 @@ cdef inline void follow_probes(
         probes.count, size = kept, size + 1
         extend_probes(&local, text, size, length, probes)
     for k in range(probes.count):
-        lengths.notable[probes.starts[k]] |= 1 << LONGEST_MARKED
+        i = probes.starts[k]
+        if begins_long_word(layer, text + i, length - i, probes.states[k]):
+            lengths.notable[i] |= 1 << LONGEST_MARKED
 
 
 cdef inline void mark_blocks(

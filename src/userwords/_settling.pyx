@@ -127,23 +127,30 @@ cdef inline bint is_empty(Lengths lengths, Py_ssize_t count) noexcept nogil:
     return bits == 0
 
 
+cdef inline uint8_t length_bit(const Match* match) noexcept nogil:
+    return 1 << min(match.end - match.start - 1, <Py_ssize_t>LONGEST_MARKED)
+
+
 cdef inline int find_spanned(
     const Piece* piece, Dictionary dictionary, Matching* matching
 ) except -1 nogil:
     cdef Lengths lengths = Lengths(array(matching, FAMILIAR), array(matching, NOTABLE))
     cdef uint8_t* words = array(matching, AGREED)  # not yet in use
     cdef const Match* match
-    cdef Py_ssize_t i
+    cdef Py_ssize_t i, count
     for i in range(gap_count(piece)):
         words[i] = lengths.familiar[i] | lengths.notable[i]
     if dictionary.has_bans:  # a banned word is nobody's rival
         lengths.familiar = lengths.notable
-        for i in range(list_marked(
+        count = list_marked(
             &dictionary.layer, matching.text, piece.length, piece.gaps, lengths, &matching.memory
-        )):
-            match = <Match*>matching.memory.data + i
-            if is_banned(match) and match.end - match.start <= LONGEST_MARKED:
-                words[match.start] &= ~(1 << match.end - match.start - 1)
+        )
+        for match in (<Match*>matching.memory.data)[:count]:
+            if is_banned(match):
+                words[match.start] &= ~length_bit(match)
+        for match in (<Match*>matching.memory.data)[:count]:  # long ones share a bit
+            if not is_banned(match):
+                words[match.start] |= length_bit(match)
     if AVX2:
         find_insides_avx2(words, gap_count(piece), array(matching, SPANNED))
     else:
