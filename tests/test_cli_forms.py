@@ -80,6 +80,13 @@ def test_every_other_field_comes_out_as_it_went_in(cli):
     assert output == "".join(f'{head},"words":["我们"]}}\n' for head in heads)
 
 
+@pytest.mark.parametrize("other", ["a", "é", "好", "😀"])
+def test_a_cr_or_another_script_anywhere_in_a_long_record(cli, other):
+    heads = [f'{{"{"k" * n}{other}":{" " * n}\r1, "text": "{"a" * 40}"' for n in range(70)]
+    output = cli("segment", "--jsonl", input="".join(f"{head}}}\n" for head in heads))
+    assert output == "".join(f'{h},"words":["{"a" * 40}"]}}\n' for h in heads).replace("\r", " ")
+
+
 def test_nulls_blank_lines_and_lone_crs(cli):
     lines = '{"n": 1,\r"body": "我们 学习\\ud800"}\n\u3000\n{"body": null}\n{"body": ""}'
     arguments = "--field", "body", "--output-field", "词", "--offsets", "byte"

@@ -132,6 +132,38 @@ def test_neither_the_size_of_a_list_nor_its_layers_matter():
     assert layered.segment(text) == expected
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_models_look_up_finds_a_long_lists_words_as_its_own_table_does(seed):
+    rng = random.Random(seed)
+    known = """中华人民共和国 国务院 办公厅 经济技术开发区 中国人民解放军 全国人民代表大会 大学生
+        生活 發展 北京大学 学生会 高速公路 和服 服务 质量 ⼈民 的 了 ， 3 ab""".split()
+    texts = ["".join(rng.choices(known, k=rng.randint(1, 90))) for _ in range(150)]
+    starts = [(text, rng.randrange(len(text))) for text in rng.choices(texts, k=150)]
+    words = [(text[i : i + rng.randint(1, 9)], rng.choice([0, *[1] * 9])) for text, i in starts]
+    words += [(word, 1) for word in rng.sample(known, 12)]
+    filler = [f"w{i}" for i in range(3000)]
+    short, long = Segmenter(words=words), Segmenter(words=filler + words)
+    for more in [], ["国务", ("学生", 0)]:
+        expected = list(map(short.with_words(more).segment, texts))
+        assert expected != fastcws.segment_batch(texts)
+        assert list(map(long.with_words(more).segment, texts)) == expected
+        assert long.with_words(more).segment_batch(texts) == expected
+
+
+@pytest.mark.parametrize("other", ["速公路北京大学服", ("速公路北京大学的", 0)])
+def test_a_long_word_that_is_absent_or_banned_is_no_rival(other):
+    segmenter = Segmenter(words=["高速公路", "公路", other])
+    for text in "高速公路北京大学", "高速公路北京大学的":
+        assert segmenter.segment(text)[0] == segmenter.segment_batch([text])[0][0] == "高速公路"
+
+
+def test_a_long_lists_word_matches_in_a_script_that_the_model_reads_apart():
+    model = fastcws.train([["学习", "好"], ["學", "習", "好"]] * 20, fold={})
+    assert model.segment("學習好") == ["學", "習", "好"]
+    filler = [f"w{i}" for i in range(3000)]
+    assert model.with_words([*filler, "学习"]).segment("學習好") == ["學習", "好"]
+
+
 @pytest.mark.parametrize("grain", GRAINS)
 def test_words_splits_and_bans_hold_in_every_grain(grain):
     text = "人民法院的菜很好吃"

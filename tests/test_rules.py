@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from toy import awkward_text
 
 import fastcws
+from fastcws._kernels._decoder import CUT, FREE, JOIN
 
 
 @pytest.fixture(scope="module", params=["bundled", "toy"])
@@ -136,13 +137,25 @@ def test_any_text_comes_back_in_whole_graphemes(rules, text):
 @settings(max_examples=300)
 @given(awkward_text | st.text("ab Z好.,-@/1́，é", max_size=30), st.integers(225, 260))
 def test_english_around_a_text_changes_none_of_its_gaps(text, place):
-    """Where there is much English, the scanner takes a short cut."""
-
     def gaps(filler):
         padded = f"{(filler * place)[:place]}。\n{text}\n{filler * 300}"
         return fastcws.Segmenter().engine.constraints(padded)[1][place + 2 : place + 3 + len(text)]
 
     assert gaps("an ox ") == gaps("好")
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from([*"好㐀aZ7７ 、“”；！？", "。 ", ", ", ". "]), max_size=70))
+def test_the_gaps_of_plain_text_equal_their_definition(parts):
+    def sort(run):
+        return "han" if run in "好㐀" else "number" if run.isdigit() else "other"
+
+    text, expected, previous = "".join(parts), [], "other"
+    for run in regex.findall("[aZ7７]+|.", text):
+        is_free = {previous, sort(run)} in ({"han"}, {"han", "number"})
+        expected += [FREE if is_free else CUT, *[JOIN] * (len(run) - 1)]
+        previous = sort(run)
+    assert list(fastcws.Segmenter().engine.constraints(text)[1]) == [*expected, CUT]
 
 
 @given(awkward_text)

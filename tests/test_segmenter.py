@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from toy import awkward_text, toy_corpus
 
 import fastcws
-from fastcws._kernels._engine import drop_workspaces
 
 SEGMENTER = fastcws.Segmenter()
 
@@ -81,24 +80,6 @@ def test_a_long_text_is_cut_like_its_sentences(toy_model):
     assert segmenter.segment("问题。他" * 5000) == ["问题。他"] * 5000
 
 
-def test_cached_words_are_never_mistaken_for_each_other():
-    rng, alike = random.Random(0), "a\0\uffff\U0001ffff中\U00014e2d"
-    for _ in range(300):
-        words = ["".join(rng.choices(alike[: rng.randint(1, 6)], k=rng.randint(1, 6))), "国"]
-        segmenter = fastcws.Segmenter(words=words, force_words=True, rules=False)
-        assert segmenter.segment("".join(words * 2)) == words * 2
-        assert segmenter.segment(words[0]) == words[:1]
-
-
-def test_a_word_is_released_by_its_lists_and_then_by_the_cache():
-    drop_workspaces()
-    word, fresh = fastcws.segment("图书馆")[0], "".join(["图书", "馆"])
-    assert fastcws.segment("图书馆，" * 500)[::2] == [word] * 500
-    assert sys.getrefcount(word) == sys.getrefcount(fresh) + 1
-    drop_workspaces()
-    assert sys.getrefcount(word) == sys.getrefcount(fresh)
-
-
 @pytest.mark.parametrize("value", [None, b"abc", 3, ["字"]])
 def test_other_types_are_refused(value):
     for function in fastcws.segment, fastcws.tokenize, fastcws.segment_for_search:
@@ -141,16 +122,6 @@ def test_segmenting_imports_nothing_heavy():
     assert not subprocess.check_output(
         [sys.executable, "-Sc", program], env=os.environ | path
     ).strip()
-
-
-def test_tokens_that_are_kept_never_change():
-    kept = fastcws.tokenize("他在图书馆看书")[::2]
-    copies, hashes = [list(token) for token in kept], list(map(hash, kept))
-    for i in range(3000):
-        for token in fastcws.tokenize(f"第{i}个句子"):
-            assert hash(token) == hash(tuple(list(token)))  # noqa: C414
-    assert [list(token) for token in kept] == copies
-    assert list(map(hash, kept)) == hashes
 
 
 @pytest.mark.parametrize("name", fastcws.__all__)

@@ -113,11 +113,8 @@ def discover(
     engine, ngrams = segmenter.engine, segmenter.model.ngrams
     found = []
     for _, word, count, is_term in sorted(ranked):
-        if is_term:
-            is_new = not _is_phrase(segmenter, word)
-        else:
-            is_new = not is_known(engine, ngrams, word)
-        if is_new and engine.dictionary.look_up(word) is None:
+        is_old = _is_phrase(segmenter, word) if is_term else is_known(engine, ngrams, word)
+        if not is_old and engine.dictionary.look_up(word) is None:
             found.append((word, count))
             if len(found) == top:
                 break

@@ -97,7 +97,7 @@ cdef inline Slot* slot_for(
 cdef inline Slot* ascii_slot_for(
     RecentWords* recent, const uint16_t* units, size_t length, uint64_t* key
 ) noexcept:
-    """For a word that is too long for the shelves; NULL if it is not ASCII, or too long for this."""
+    """For a word that is too long for the shelves; NULL if it is not ASCII, or far too long."""
     cdef uint64_t head, tail
     if not LONGEST_CACHED < length <= LONGEST_ASCII:
         return NULL
@@ -138,7 +138,9 @@ cdef inline void* blank_word(Slot* slot, uint64_t key, size_t length, bint ascii
 
 
 # These two copy without a call, or a branch on the length.
-cdef inline int spell_wide(Slot* slot, uint64_t key, const uint16_t* units, size_t length) except -1:
+cdef inline int spell_wide(
+    Slot* slot, uint64_t key, const uint16_t* units, size_t length
+) except -1:
     cdef uint16_t* copy = <uint16_t*>blank_word(slot, key, length, False)
     cdef size_t last = length - 1
     copy[0], copy[last] = units[0], units[last]

@@ -91,6 +91,14 @@ def test_cut_all_drops_a_character_only_if_a_word_covers_it(tokenizer):
     assert tokenizer.lcut("商品和服务", cut_all=True) == ["商品", "和服", "服务"]
 
 
+def test_cut_all_is_the_same_in_every_window_of_a_long_text(tokenizer):
+    """Here a window may end before 丙, which a word from the window before covers."""
+    tokenizer.load_userdict(["甲乙", "乙丙"])
+    for lead in "", "，", "，；":
+        words = tokenizer.lcut(lead + "甲乙丙" * 4000, cut_all=True)
+        assert words == [*lead, *["甲乙", "乙丙"] * 4000]
+
+
 def test_cut_all_follows_its_definition(tokenizer):
     tokenizer.add_word("士毕")
     segmenter, text = tokenizer.segmenter, TEXT + FARM + "今天的天气很好吗"
