@@ -92,11 +92,10 @@ def test_cut_all_drops_a_character_only_if_a_word_covers_it(tokenizer):
 
 
 def test_cut_all_is_the_same_in_every_window_of_a_long_text(tokenizer):
-    """Here a window may end before 丙, which a word from the window before covers."""
-    tokenizer.load_userdict(["甲乙", "乙丙"])
+    """Here a window may end before 了, which a word from the window before covers."""
     for lead in "", "，", "，；":
-        words = tokenizer.lcut(lead + "甲乙丙" * 4000, cut_all=True)
-        assert words == [*lead, *["甲乙", "乙丙"] * 4000]
+        words = tokenizer.lcut(lead + "成为了" * 4000, cut_all=True)
+        assert words == [*lead, *["成为", "为了"] * 4000]
 
 
 def test_cut_all_follows_its_definition(tokenizer):
