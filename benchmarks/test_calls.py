@@ -74,6 +74,7 @@ def test_words(race, pieces, size, script):
             "segment, coarse": each(BUNDLED.with_grain("coarse").segment),
             "segment, portable": lambda _: portable.run(),
             "fastcws.jieba.lcut": each(fastcws.jieba.lcut),
+            "fastcws.jieba.cut, as a list": each(lambda text: list(fastcws.jieba.cut(text))),
             "offsets_batch, no strings": partial(BUNDLED.offsets_batch, threads=1),
             "offsets_batch, no strings, two threads": partial(BUNDLED.offsets_batch, threads=2),
         }

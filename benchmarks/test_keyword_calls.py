@@ -44,9 +44,11 @@ def test_textrank(race, abstracts):
     race("textrank", TEXTRANK, abstracts[:200])
 
 
-def test_posseg(race, lines):
-    race("posseg", TAGS, lines)
+@pytest.mark.parametrize("size", [8, 50, 1000])
+def test_posseg(race, pieces, size):
+    race(f"posseg: {size} characters", TAGS, pieces(size))
 
 
-def test_cut_all(race, lines):
-    race("cut_all", ALL_WORDS, lines)
+@pytest.mark.parametrize("size", [8, 50, 1000])
+def test_cut_all(race, pieces, size):
+    race(f"cut_all: {size} characters", ALL_WORDS, pieces(size))

@@ -1,7 +1,7 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from fastcws._kernels._decoder cimport Sought
-from fastcws._kernels._ngrams cimport EAGERNESS_SHIFT, Node
+from fastcws._kernels._ngrams cimport EAGERNESS_SHIFT, Ngrams, Node
 from fastcws._kernels._simd cimport whole_vectors
 
 
@@ -30,6 +30,7 @@ cdef struct FeatureTable:
     const uint8_t* kinds
     int columns
     uint32_t row_mask
+    uint16_t idle  # no word begins with three of this symbol
     size_t weights  # the address of rows of LANES bytes, only to prefetch from
 
 
@@ -50,6 +51,10 @@ cdef inline uint32_t* joins_in(
     """
     return rows + table.columns * column_stride(count)
 
+
+cdef FeatureTable feature_table(
+    Ngrams ngrams, const uint8_t* kinds, int columns, const void* weights
+) noexcept
 
 cdef void extract(
     const FeatureTable* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows, Sought sought

@@ -1,29 +1,31 @@
 """Symbols to rows of weights: the one definition of the features, for training and segmenting."""
 
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
-from libc.string cimport memcpy, memset
 
 from fastcws._kernels._decoder cimport ANY_LETTER, EDGE, Sought
 from fastcws._kernels._ngrams cimport (
     EAGERNESS_SHIFT,
     LONGEST_NGRAM,
+    Ngrams,
     Node,
-    bigram_slot,
     class_in,
     find_bigram,
+    find_ngram,
     row_in,
     step,
 )
-from fastcws._kernels._simd cimport (
-    avx2_copy,
-    has_avx2,
-    list_flags,
-    out8,
-    out16,
-    out32,
-    prefetch,
-    to_bytes,
+from fastcws._kernels._probing cimport (
+    Probe,
+    ask_for_bigrams,
+    ask_for_trigrams,
+    check_bigrams,
+    follow_each_bigram,
+    mark_sought_bigrams,
+    mark_sought_words,
+    read_bigrams,
+    send,
 )
+from fastcws._kernels._simd cimport avx2_copy, has_avx2, out16, out32, prefetch
 
 cdef bint AVX2 = has_avx2()
 
@@ -42,33 +44,21 @@ cdef enum:
     FEW = 28  # so few anchors are quicker one by one
 
 
-# A look-up under way. All are taken one step at a time, so that their cache misses overlap.
-cdef struct Probe:
-    uint32_t start
-    uint32_t slot
-
-
 cpdef uint32_t first_ngram_row(uint32_t symbol_count) noexcept nogil:
     return FIRST_SYMBOL_ROW + symbol_count
 
 
-cdef inline void expect(const Node* node) noexcept nogil:
-    """One in eight lies in two cache lines."""
-    prefetch(&node.base)
-    prefetch(&node.children)
-
-
-cdef inline void ask_for_bigrams(
-    FeatureTable table, const uint16_t* c, Py_ssize_t count, out32 slots
-) noexcept nogil:
-    cdef Py_ssize_t i, k
-    cdef size_t slot, second, first = c[0]
-    for i in range(0, count, 4):
-        for k in range(4):
-            second = c[i + k + 1]
-            slot, first = bigram_slot(table.roots, first, second), second
-            slots[i + k] = slot
-            expect(&table.nodes[slot])
+cdef FeatureTable feature_table(
+    Ngrams ngrams, const uint8_t* kinds, int columns, const void* weights
+) noexcept:
+    cdef uint16_t[3] letters = [ANY_LETTER, ANY_LETTER, ANY_LETTER]
+    cdef bint has_letter = ngrams.symbol_count > ANY_LETTER
+    cdef const Node* node = find_ngram(ngrams, letters, 3) if has_letter else NULL
+    cdef bint begins_word = node != NULL and class_in(node.value) | node.children != 0
+    return FeatureTable(
+        ngrams.roots, ngrams.nodes, kinds, columns, ngrams.row_mask,
+        EDGE if begins_word else ANY_LETTER, <size_t>weights,
+    )
 
 
 cdef inline void find_kinds(
@@ -94,75 +84,6 @@ cdef inline void name_character_rows(
         kind_rows[i] = <uint16_t>(LANES * row)
 
 
-cdef inline Probe* send(const Node* nodes, Probe* probe, uint32_t wanted) noexcept nogil:
-    """Ask for its node and keep it, if `wanted` is 1 rather than 0."""
-    expect(&nodes[probe.slot & -wanted])
-    return probe + wanted
-
-
-cdef inline Py_ssize_t follow_each_bigram(
-    FeatureTable table, const uint16_t* c, const uint32_t* slots, Py_ssize_t count, out32 values,
-    Probe* probes,
-) noexcept nogil:
-    """What the next three do together. A bigram that is in cache does not wait for the others."""
-    cdef Probe* probe = probes
-    cdef const Node* node
-    cdef Py_ssize_t i
-    cdef uint32_t found, following
-    for i in range(count):
-        node, following = &table.nodes[slots[i]], c[i + 2]
-        found = node.label == c[i + 1]
-        values[i] = node.value & -found
-        prefetch(<const void*>(table.weights + LANES * row_in(values[i], table.row_mask)))
-        probe.start, probe.slot = i, node.base + following
-        probe = send(table.nodes, probe, found & <uint32_t>node.children >> (following & 15))
-    return probe - probes
-
-
-cdef inline void read_bigrams(
-    const Node* nodes, const uint32_t* slots, Py_ssize_t count, out32 values, out32 links
-) noexcept nogil:
-    """A link is a node's label, with its `children` 16 bits above."""
-    cdef Py_ssize_t i, k
-    cdef const Node* node
-    for i in range(0, count, 4):
-        for k in range(4):
-            node = &nodes[slots[i + k]]
-            values[i + k] = node.value
-            memcpy(&links[i + k], &node.label, 4)
-
-
-cdef inline void check_bigrams(
-    const uint16_t* c, const uint32_t* links, Py_ssize_t count, out32 values, out16 goes_on
-) noexcept nogil:
-    """Clear the value wherever the slot holds another bigram, and flag where c[2] may follow.
-
-    No word has an EDGE or three letters in a row. `children` would let most English through.
-    """
-    cdef Py_ssize_t i
-    cdef uint32_t found
-    cdef uint16_t other
-    for i in range(count):
-        found = -<uint32_t>(links[i] & 0xFFFF == c[i + 1])
-        values[i] &= found
-        other = c[i] ^ ANY_LETTER | c[i + 1] ^ ANY_LETTER | c[i + 2] ^ ANY_LETTER
-        goes_on[i] = found & links[i] >> (16 | c[i + 2] & 15) & (min(other, c[i + 2]) != 0)
-
-
-cdef inline Py_ssize_t ask_for_trigrams(
-    const Node* nodes, const uint16_t* c, const uint32_t* slots, const uint16_t* goes_on,
-    Py_ssize_t count, out8 flags, int32_t* starts, Probe* probes,
-) noexcept nogil:
-    cdef Py_ssize_t i, start
-    to_bytes(goes_on, (count + 15) & -16, flags)
-    count = list_flags(flags, count, 0, starts)
-    for i in range(count):
-        start = starts[i]
-        probes[i] = Probe(start, nodes[slots[start]].base + c[start + 2])
-        expect(&nodes[probes[i].slot])
-    return count
-
-
 cdef inline void name_bigram_rows(
     Py_ssize_t count, uint32_t row_mask, out32 bigram, out32 beginning, out32 ending, out32 joins
 ) noexcept nogil:
@@ -175,37 +96,6 @@ cdef inline void name_bigram_rows(
         beginning[i] = LANES * (BEGINNING_ROWS + class_in(value))
         ending[i] = LANES * (ENDING_ROWS + class_in(value))
         joins[i] = value >> EAGERNESS_SHIFT
-
-
-cdef inline uint32_t is_sought(uint32_t cell, uint32_t slot) noexcept nogil:
-    return cell >> (slot & 31) & 1
-
-
-cdef inline void mark_sought_bigrams(
-    const uint32_t* sought, const uint32_t* slots, const uint32_t* beginning, Py_ssize_t count,
-    out32 cells, out8 lengths,
-) noexcept nogil:
-    cdef Py_ssize_t i, k, lanes = (count + 15) & -16
-    memset(cells + lanes - 16, 0, 16 * sizeof(uint32_t))
-    for i in range(0, count, 4):
-        for k in range(4):
-            cells[i + k] = sought[slots[i + k] >> 5]
-    for i in range(lanes):  # the slot of another bigram gives no word
-        cells[i] = is_sought(cells[i], slots[i]) & -(beginning[i] > LANES * BEGINNING_ROWS)
-    for i in range(lanes):
-        lengths[i] |= 2 * cells[i]
-
-
-cdef inline void mark_sought_words(
-    const Node* nodes, const uint16_t* c, int length, Sought sought, const Probe* probes,
-    Py_ssize_t count,
-) noexcept nogil:
-    cdef Probe probe
-    cdef uint32_t found
-    for probe in probes[:count]:
-        found = nodes[probe.slot].label == c[probe.start + length - 1]
-        found &= is_sought(sought.slots[probe.slot >> 5], probe.slot)
-        sought.lengths[probe.start] |= found << length - 1
 
 
 cdef inline Py_ssize_t find_words(
@@ -275,15 +165,15 @@ cdef inline void extract_anywhere(
         alive = follow_each_bigram(table[0], c, slots, count, bigram, probes)
     else:
         read_bigrams(nodes, slots, count, bigram, links)
-        check_bigrams(c, links, lanes, bigram, goes_on)
+        check_bigrams(c, links, table.idle, lanes, bigram, goes_on)
         alive = ask_for_trigrams(nodes, c, slots, goes_on, count, flags, <int32_t*>links, probes)
+    if sought.slots != NULL:
+        sought.lengths -= 1  # the first anchor is before the text
+        mark_sought_bigrams(sought.slots, slots, bigram, count, links, sought.lengths)
     name_bigram_rows(lanes, table.row_mask, bigram, beginning, ending, joins)
     for i in range(0, count if count > FEW else 0, 4):
         for k in range(4):
             prefetch(<const void*>(weights + bigram[i + k]))
-    if sought.slots != NULL:
-        sought.lengths -= 1  # the first anchor is before the text
-        mark_sought_bigrams(sought.slots, slots, beginning, count, links, sought.lengths)
 
     cdef int length
     for length in range(3, LONGEST_NGRAM + 1):

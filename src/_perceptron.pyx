@@ -9,10 +9,10 @@ from fastcws._kernels._features cimport (
     ALL_COLUMNS,
     LANES,
     USUAL_COLUMNS,
-    FeatureTable,
     column_stride,
     extract,
     extract_bytes,
+    feature_table,
     first_ngram_row,
     joins_in,
 )
@@ -101,9 +101,7 @@ cdef class PerceptronDecoder(Decoder):
         self.ngrams, self.memory = ngrams, (memoryview(kinds), memoryview(weights))
         cdef const uint8_t* kind_of = <const uint8_t*>data_of(self.memory[0], 1)
         self.weights = <const int8_t*>data_of(self.memory[1], 1)
-        self.table = FeatureTable(
-            ngrams.roots, ngrams.nodes, kind_of, columns, ngrams.row_mask, <size_t>self.weights
-        )
+        self.table = feature_table(ngrams, kind_of, columns, self.weights)
         self.crossed_weights = self.weights + size // 2 if planes == 2 else NULL
         self.margin = min(margin, LARGEST_MARGIN)
         self.bias = make_bias(<long long>margin * LEAN_PERCENT // 100)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fastcws._kernels import _features
-from fastcws._kernels._decoder import ANY_LETTER, PADDING
+from fastcws._kernels._decoder import PADDING
 from fastcws._kernels._extraction import count_ngrams, extract_rows
 from fastcws._kernels._ngrams import Ngrams
 from fastcws.corpora.corpus import code_points
@@ -22,8 +22,7 @@ def random_table(rng, largest_symbol):
     for row in range(1, 600):
         ngram = tuple(rng.integers(0, largest_symbol, rng.integers(2, 9)).tolist())
         if 0 not in ngram or len(ngram) <= 3:
-            is_word = 0 not in ngram and bytes([ANY_LETTER] * 3) not in bytes(ngram)
-            entries[ngram] = row, int(rng.integers(0, 161)) * is_word
+            entries[ngram] = row, 0 if 0 in ngram else int(rng.integers(0, 161))
     vocabulary = NgramTrie(SYMBOLS)
     ends = np.cumsum([len(ngram) for ngram in entries], dtype=np.int64)
     symbols = np.concatenate(list(entries)).astype(np.uint16)

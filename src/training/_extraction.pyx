@@ -8,7 +8,13 @@ from libc.string cimport memcpy, memset
 
 from fastcws._kernels._buffer cimport Buffer, release, reserve
 from fastcws._kernels._decoder cimport EDGE, PADDING, Decoder, Piece, Sought
-from fastcws._kernels._features cimport FeatureTable, column_stride, extract, extract_bytes
+from fastcws._kernels._features cimport (
+    FeatureTable,
+    column_stride,
+    extract,
+    extract_bytes,
+    feature_table,
+)
 from fastcws._kernels._ngrams cimport Ngrams, Node, find_bigram, find_ngram, step
 from fastcws._kernels._scan cimport Scanner
 from fastcws._kernels._text cimport Text
@@ -124,9 +130,7 @@ def extract_rows(
     uint32_t[:, ::1] rows,
 ):
     """Fill `rows` from one before each start to each end. PADDING follows the last end."""
-    cdef FeatureTable table = FeatureTable(
-        ngrams.roots, ngrams.nodes, &kinds[0], rows.shape[1], ngrams.row_mask, 0
-    )
+    cdef FeatureTable table = feature_table(ngrams, &kinds[0], rows.shape[1], NULL)
     cdef Buffer columns = Buffer(NULL, 0)
     cdef const uint32_t* column
     cdef Py_ssize_t s, i, k, first, count
