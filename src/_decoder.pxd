@@ -71,7 +71,7 @@ cdef struct Piece:
 cdef class Decoder:
     cdef readonly Py_ssize_t symbol_count
     cdef bint takes_seams  # and cuts each text between them just as it would alone
-    cdef readonly bint finds_sought
+    cdef bint finds_sought
     cdef size_t scratch_bytes(self, Py_ssize_t length) noexcept nogil
     cdef double decode(self, Piece* piece) noexcept nogil
     cdef void join(self, Piece* piece, int grain) noexcept nogil
