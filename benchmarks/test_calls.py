@@ -1,8 +1,9 @@
 """Each interface that is called from Python, beside its counterpart in rjieba."""
 
 import random
-from collections import deque
+from collections import Counter, deque
 from functools import cache, partial
+from itertools import chain
 from statistics import fmean
 
 import pytest
@@ -55,6 +56,15 @@ GROUPS = {
         "segment_batch": partial(BUNDLED.segment_batch, threads=1),
         "segment_batch, two threads": partial(BUNDLED.segment_batch, threads=2),
     },
+    "joined by spaces": {
+        "rjieba.cut": each(lambda text: " ".join(rjieba.cut(text))),
+        "fastcws.jieba.lcut": each(lambda text: " ".join(fastcws.jieba.lcut(text))),
+        "fastcws.jieba.cut": each(lambda text: " ".join(fastcws.jieba.cut(text))),
+    },
+    "counted": {
+        "rjieba.cut": lambda texts: Counter(chain.from_iterable(map(rjieba.cut, texts))),
+        "segment": lambda texts: Counter(chain.from_iterable(map(fastcws.segment, texts))),
+    },
     "tokens": {"rjieba.tokenize": each(rjieba.tokenize), "tokenize": each(fastcws.tokenize)},
     "search": {
         "rjieba.cut_for_search": each(rjieba.cut_for_search),
@@ -74,7 +84,6 @@ def test_words(race, pieces, size, script):
             "segment, coarse": each(BUNDLED.with_grain("coarse").segment),
             "segment, portable": lambda _: portable.run(),
             "fastcws.jieba.lcut": each(fastcws.jieba.lcut),
-            "fastcws.jieba.cut, as a list": each(lambda text: list(fastcws.jieba.cut(text))),
             "offsets_batch, no strings": partial(BUNDLED.offsets_batch, threads=1),
             "offsets_batch, no strings, two threads": partial(BUNDLED.offsets_batch, threads=2),
         }
