@@ -1,19 +1,13 @@
 """Keywords and jieba's interface to tags and keywords, beside jieba and rjieba."""
 
-from collections import deque
-
 import jieba.analyse
 import pytest
 import rjieba
 from keyword_accuracy import read_abstracts
+from test_calls import each
 
 import fastcws
 from fastcws.jieba import analyse, lcut, posseg
-
-
-def each(function):
-    return lambda texts: deque(map(function, texts), 0)
-
 
 KEYWORDS = {
     "jieba extract_tags": each(jieba.analyse.extract_tags),

@@ -25,7 +25,7 @@ from fastcws._kernels._probing cimport (
     read_bigrams,
     send,
 )
-from fastcws._kernels._simd cimport avx2_copy, has_avx2, out16, out32, prefetch
+from fastcws._kernels._simd cimport avx2_copy, half_vectors, has_avx2, out16, out32, prefetch
 
 cdef bint AVX2 = has_avx2()
 
@@ -144,7 +144,7 @@ cdef inline void extract_anywhere(
     const FeatureTable* table, const uint16_t* c, Py_ssize_t count, uint32_t* rows, Sought sought
 ) noexcept nogil:
     """Memory is slow, so each kind of node is asked for, and other work done until it comes."""
-    cdef Py_ssize_t i, k, alive, stride = column_stride(count), lanes = (count + 15) & -16
+    cdef Py_ssize_t i, k, alive, stride = column_stride(count), lanes = half_vectors(count)
     cdef uint32_t* bigram = rows + BIGRAM * stride
     cdef uint32_t* beginning = rows + BEGINNING * stride
     cdef uint32_t* ending = rows + ENDING * stride

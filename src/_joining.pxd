@@ -8,7 +8,7 @@ from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
 from fastcws._kernels._decoder cimport CUT
 from fastcws._kernels._features cimport JOIN_BITS
 from fastcws._kernels._ngrams cimport EAGERNESS_BITS
-from fastcws._kernels._simd cimport first_bits, flag_bits, lowest_bit, out8
+from fastcws._kernels._simd cimport first_bits, flag_bits, half_vectors, lowest_bit, out8
 from fastcws._kernels._viterbi cimport B, E, M
 
 cdef enum:
@@ -106,7 +106,7 @@ cdef inline void join_words(
     cdef Candidate rival, held = Candidate(0, 0, 0)
     cdef Py_ssize_t start, block
     cdef uint32_t bits
-    flag_starts(joins, shift, cuts, (length + 15) & -16, flags)
+    flag_starts(joins, shift, cuts, half_vectors(length), flags)
     for block in range(0, length, 32):
         bits = flag_bits(flags + block, 0) & first_bits(length - block)
         while bits:

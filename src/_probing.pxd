@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 from fastcws._kernels._decoder cimport Sought
 from fastcws._kernels._features cimport LANES, FeatureTable
 from fastcws._kernels._ngrams cimport Node, bigram_slot, row_in
-from fastcws._kernels._simd cimport list_flags, out8, out16, out32, prefetch, to_bytes
+from fastcws._kernels._simd cimport half_vectors, list_flags, out8, out16, out32, prefetch, to_bytes
 
 
 # A look-up under way. All are taken one step at a time, so that their cache misses overlap.
@@ -95,7 +95,7 @@ cdef inline Py_ssize_t ask_for_trigrams(
     Py_ssize_t count, out8 flags, int32_t* starts, Probe* probes,
 ) noexcept nogil:
     cdef Py_ssize_t i, start
-    to_bytes(goes_on, (count + 15) & -16, flags)
+    to_bytes(goes_on, half_vectors(count), flags)
     count = list_flags(flags, count, 0, starts)
     for i in range(count):
         start = starts[i]
@@ -112,7 +112,7 @@ cdef inline void mark_sought_bigrams(
     const uint32_t* sought, const uint32_t* slots, const uint32_t* values, Py_ssize_t count,
     out32 cells, out8 lengths,
 ) noexcept nogil:
-    cdef Py_ssize_t i, k, lanes = (count + 15) & -16
+    cdef Py_ssize_t i, k, lanes = half_vectors(count)
     memset(cells + lanes - 16, 0, 16 * sizeof(uint32_t))
     for i in range(0, count, 4):
         for k in range(4):

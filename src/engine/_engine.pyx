@@ -174,9 +174,13 @@ cdef inline int read_at(
     return 0
 
 
-cdef inline int cut(Engine engine, Workspace work, Text text) except -1 nogil:
+cdef inline int read_alone(Engine engine, Workspace work, Text text) except -1 nogil:
     make_room(engine, work, text.length)
-    read_at(engine, work, text, 0)
+    return read_at(engine, work, text, 0)
+
+
+cdef inline int cut(Engine engine, Workspace work, Text text) except -1 nogil:
+    read_alone(engine, work, text)
     engine.decode(work)
     return engine.join(work)
 
@@ -228,8 +232,7 @@ cdef class Engine:
         self.dictionary, self.force, self.grain = dictionary, force, grain
 
     cdef int read(self, Workspace work, Text text) except -1 nogil:
-        make_room(self, work, text.length)
-        return read_at(self, work, text, 0)
+        return read_alone(self, work, text)
 
     cdef int decode(self, Workspace work) except -1 nogil:
         """Cut the window in the finest grain."""

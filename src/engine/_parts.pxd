@@ -9,7 +9,7 @@ from fastcws._kernels._dictionary cimport BANNED
 from fastcws._kernels._engine cimport Workspace
 from fastcws._kernels._finding cimport Match
 from fastcws._kernels._ngrams cimport LONGEST_NGRAM, Ngrams, Node, bigram_slot, is_likely_word
-from fastcws._kernels._simd cimport list_flags, lowest_bit, out8
+from fastcws._kernels._simd cimport half_vectors, list_flags, lowest_bit, out8
 
 cdef enum:
     NEVER = 0x7FFFFFFF  # the start of the span after the last
@@ -35,7 +35,7 @@ cdef struct Arrays:
 
 
 cdef inline Arrays arrays_of(Workspace work) noexcept nogil:
-    cdef Py_ssize_t lanes = (work.piece.length + 15) & -16, room = lanes + PADDING
+    cdef Py_ssize_t lanes = half_vectors(work.piece.length), room = lanes + PADDING
     cdef uint64_t* parts = <uint64_t*>work.parts.data
     cdef int32_t* numbers = <int32_t*>(parts + room)
     cdef uint8_t* flags = <uint8_t*>(numbers + 3 * room)

@@ -43,7 +43,9 @@ cdef inline bint copy_if_ascii(const unit_t* chunk, out8 out) noexcept nogil:
     return bits < 0x80
 
 
-cdef inline uint8_t* copy_units(const unit_t* units, Py_ssize_t count, uint8_t* out) noexcept nogil:
+cdef inline uint8_t* copy_as_utf8(
+    const unit_t* units, Py_ssize_t count, uint8_t* out
+) noexcept nogil:
     cdef Py_ssize_t i
     while count > 0:
         if count >= CHUNK and copy_if_ascii(units, out):
@@ -58,10 +60,10 @@ cdef inline uint8_t* copy_units(const unit_t* units, Py_ssize_t count, uint8_t* 
 
 cdef inline uint8_t* copy_head(Text head, uint8_t* out) noexcept nogil:
     if head.width == 1:
-        return copy_units(<const uint8_t*>head.data, head.length, out)
+        return copy_as_utf8(<const uint8_t*>head.data, head.length, out)
     if head.width == 2:
-        return copy_units(<const uint16_t*>head.data, head.length, out)
-    return copy_units(<const uint32_t*>head.data, head.length, out)
+        return copy_as_utf8(<const uint16_t*>head.data, head.length, out)
+    return copy_as_utf8(<const uint32_t*>head.data, head.length, out)
 
 
 # What is no digit makes an escape too large, in any place.

@@ -11,6 +11,5 @@ cdef enum Form:
 
 
 cdef list word_list(Workspace work, object text, Text view, const int32_t* ends, Py_ssize_t count)
-cdef list span_list(Workspace work, object text, Text view, const int32_t* spans, Py_ssize_t count)
 cdef list words_of(Engine engine, text)
 cdef list listed_as(Engine engine, text, bint spans, Form form)

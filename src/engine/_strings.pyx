@@ -125,15 +125,8 @@ cdef list word_list(
     return strings(work, text, view, ends, count, False)
 
 
-cdef list span_list(
-    Workspace work, object text, Text view, const int32_t* spans, Py_ssize_t count
-):
-    """`spans` has a start and an end for each of `count` words."""
-    return strings(work, text, view, spans, count, True)
-
-
 cdef list listed_as(Engine engine, text, bint spans, Form form):
-    """`spans` says whether the engine is search mode's."""
+    """`spans` says whether the engine gives a start as well as an end for each word."""
     cdef Text view = text_of(text, -1)
     fetch_ahead(view)
     cdef Workspace work = borrow()

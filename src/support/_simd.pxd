@@ -40,6 +40,11 @@ cdef inline Py_ssize_t whole_vectors(Py_ssize_t count) noexcept nogil:
     return (count + VECTOR - 1) & -<Py_ssize_t>VECTOR
 
 
+cdef inline Py_ssize_t half_vectors(Py_ssize_t count) noexcept nogil:
+    """The same to half a vector, which wastes less on a short text."""
+    return (count + 15) & -16
+
+
 cdef inline uint32_t first_bits(Py_ssize_t count) noexcept nogil:
     """Those of `flag_bits` that stand for the first `count` flags, which are at least one."""
     return ~0U >> max(32 - count, 0)

@@ -6,7 +6,7 @@ from libc.string cimport memset
 from fastcws._kernels._characters cimport CONTROL, HAN, SPACE, character_classes, is_digit
 from fastcws._kernels._folding cimport Folding, fold
 from fastcws._kernels._perfect cimport Table, bucket_of, checked, mix, slot_of
-from fastcws._kernels._plain cimport is_common_han
+from fastcws._kernels._plain cimport FIRST_COMMON_HAN, is_common_han
 from fastcws._kernels._simd cimport prefetch
 from fastcws._kernels._text cimport Text, character
 
@@ -18,7 +18,7 @@ cdef const uint16_t* folds = folding.table
 
 cdef inline uint8_t class_of(uint32_t c) noexcept nogil:
     """All common Han read one place of the table, which so stays in cache."""
-    return classes[c ^ (c ^ 0x4E00) & -<uint32_t>is_common_han(c)]
+    return classes[c ^ (c ^ FIRST_COMMON_HAN) & -<uint32_t>is_common_han(c)]
 
 
 cdef inline uint32_t unit_at(Text text, Py_ssize_t i) noexcept nogil:

@@ -6,6 +6,10 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from fastcws._kernels._decoder cimport CUT, JOIN
 from fastcws._kernels._simd cimport out8, out16
 
+cdef enum:
+    FIRST_COMMON_HAN = 0x4E00
+    LAST_COMMON_HAN = 0x9FFF
+
 # The bits of a flag.
 cdef enum:
     VISIT = 7
@@ -26,7 +30,7 @@ cdef inline uint16_t within(uint16_t c, uint16_t first, uint16_t last) noexcept 
 
 
 cdef inline bint is_common_han(uint32_t c) noexcept nogil:
-    return <uint32_t>(c - 0x4E00) < 0xA000 - 0x4E00
+    return <uint32_t>(c - FIRST_COMMON_HAN) <= LAST_COMMON_HAN - FIRST_COMMON_HAN
 
 
 cdef inline void sort_units(
@@ -41,7 +45,7 @@ cdef inline void sort_units(
         single = min(<uint16_t>(c - 0xFF0C), <uint16_t>(c - 0xFF01), <uint16_t>(c - 0xFF1F))
         stop = within(pair, 0, 1) | within(single, 0, 0)
         sorts[i] = heeded & (
-            within(c, 0x4E00, 0x9FFF) & COMMON_HAN
+            within(c, FIRST_COMMON_HAN, LAST_COMMON_HAN) & COMMON_HAN
             | within(c | 32, c'a', c'z') & ASCII_LETTER
             | within(c, c' ', c' ') & BLANK
             | within(min(<uint16_t>(c - c'0'), <uint16_t>(c - 0xFF10)), 0, 9) & FIGURE

@@ -45,7 +45,7 @@ cdef class Scanner:
     cdef uint8_t[BORDER_BITS >> 3] borders  # a bit for each Han and letter that a word joins
     cdef void note_borders(self, const uint32_t* words, Py_ssize_t length) noexcept
     cdef uint32_t mixed_at(self, Py_ssize_t i, uint16_t han, uint32_t other) noexcept nogil
-    cdef Py_ssize_t visit(self, Visiting* state, Py_ssize_t i) noexcept nogil
+    cdef void visit(self, Visiting* state, Py_ssize_t i) noexcept nogil
     cdef Findings scan(
         self, Text text, uint32_t* wide, uint16_t* symbols, uint8_t* gaps, uint8_t* spare
     ) noexcept nogil

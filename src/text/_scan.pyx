@@ -32,12 +32,21 @@ from fastcws._kernels._folding cimport usual_han
 from fastcws._kernels._plain cimport (
     BORDER,
     COMMON_HAN,
+    FIRST_COMMON_HAN,
     VISIT,
     is_common_han,
     settle_plain,
     sort_units,
 )
-from fastcws._kernels._simd cimport avx2_copy, flag_bits, has_avx2, lowest_bit, out32, to_bytes
+from fastcws._kernels._simd cimport (
+    avx2_copy,
+    flag_bits,
+    half_vectors,
+    has_avx2,
+    lowest_bit,
+    out32,
+    to_bytes,
+)
 from fastcws._kernels._text cimport Text, copy_units
 
 cdef bint AVX2 = has_avx2()
@@ -155,9 +164,10 @@ cdef inline void read_plain(
 ) noexcept nogil:
     """`symbols` comes with the text's units."""
     cdef const uint16_t* alphabet = scanner.alphabet
-    cdef Py_ssize_t i, k, count = (length + 15) & -16
-    for k in range(17):  # which are never flagged
-        symbols[length + k] = c' ' if scanner.rules else 0x4E00
+    cdef Py_ssize_t i, k, count = half_vectors(length)
+    cdef uint16_t unflagged = <uint16_t>c' ' if scanner.rules else <uint16_t>FIRST_COMMON_HAN
+    for k in range(17):
+        symbols[length + k] = unflagged
     # In one loop, the compiler would narrow each test by itself.
     sort_units(symbols, count, 0xFF if scanner.rules else COMMON_HAN, <uint16_t*>wide)
     to_bytes(<uint16_t*>wide, count, flags)
@@ -261,8 +271,8 @@ cdef class Scanner:
         cdef size_t bit = border_bit(han, other)
         return stretches_around(i) & -<uint32_t>(self.borders[bit >> 3] >> (bit & 7) & 1)
 
-    cdef Py_ssize_t visit(self, Visiting* state, Py_ssize_t i) noexcept nogil:
-        """Settle the gaps in and around the run that begins at i, and return its end."""
+    cdef void visit(self, Visiting* state, Py_ssize_t i) noexcept nogil:
+        """Settle the gaps in and around the run that begins at i."""
         cdef const uint32_t* text = state.text
         cdef uint16_t* symbols = state.symbols
         cdef uint8_t* gaps = state.gaps
@@ -273,7 +283,7 @@ cdef class Scanner:
         if kind == PUNCTUATION and self.rules and c != text[i + 1]:
             gaps[i] = gaps[i + 1] = CUT
             state.run = Run(i + 1, PUNCTUATION)
-            return i + 1
+            return
         if symbols[i] == UNKNOWN_HAN and usual_han(c) <= 0xFFFF:  # such as a radical
             symbols[i] = self.alphabet[usual_han(c)]
         cdef uint8_t previous = run.acts_as if i == run.end else classes[text[i - 1]]
@@ -303,7 +313,6 @@ cdef class Scanner:
         state.found.stretches |= mixed
         state.found.has_dots |= run.acts_as == DOT
         state.run = run
-        return run.end
 
     cdef Findings scan(
         self, Text text, uint32_t* wide, uint16_t* symbols, uint8_t* gaps, uint8_t* spare
@@ -312,7 +321,7 @@ cdef class Scanner:
 
         Each array has room for the text and PADDING.
         """
-        cdef Py_ssize_t i, block, length = text.length, settled = 0
+        cdef Py_ssize_t i, block, length = text.length
         cdef uint32_t bits
         cdef bint flagged
         cdef Visiting state = Visiting(
@@ -336,9 +345,9 @@ cdef class Scanner:
             bits = flag_bits(spare + block, VISIT)
             while bits:
                 i, bits = block + lowest_bit(bits), bits & bits - 1
-                if i > settled and is_alphanumeric(narrow(wide[i - 1])):  # which may run on
-                    settled = self.visit(&state, alphanumerics_start(wide, i, settled))
-                if i >= settled:
-                    settled = self.visit(&state, i)
+                if i > state.run.end and is_alphanumeric(narrow(wide[i - 1])):  # which may run on
+                    self.visit(&state, alphanumerics_start(wide, i, state.run.end))
+                if i >= state.run.end:
+                    self.visit(&state, i)
         gaps[0] = gaps[length] = CUT
         return state.found

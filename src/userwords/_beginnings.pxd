@@ -5,7 +5,7 @@
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from fastcws._kernels._simd cimport out8, out32
+from fastcws._kernels._simd cimport half_vectors, out8, out32
 
 cdef enum:
     FEWEST_BITS = 4  # of a cell's number
@@ -59,7 +59,7 @@ cdef inline void flag_beginnings(
     Beginnings beginnings, const uint32_t* text, Py_ssize_t count, out32 cells, out8 flags
 ) noexcept nogil:
     """Where a word may begin. All arrays have room for whole vectors, and the text for two more."""
-    cdef Py_ssize_t i, k, lanes = (count + 15) & -16
+    cdef Py_ssize_t i, k, lanes = half_vectors(count)
     for i in range(lanes):
         cells[i] = hash_pair(text + i) >> 32 - beginnings.bits
     for i in range(0, count, 8):

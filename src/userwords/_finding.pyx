@@ -15,6 +15,7 @@ from fastcws._kernels._simd cimport (
     avx2_copy,
     first_bits,
     flag_bits,
+    half_vectors,
     has_avx2,
     list_flags,
     lowest_bit,
@@ -241,7 +242,7 @@ cdef inline Py_ssize_t list_block(
     cdef const Layer* layer = top
     while layer != NULL:
         longest, layer = max(longest, layer.longest), layer.below
-    for i in range((size + 15) & -16):
+    for i in range(half_vectors(size)):
         flags[i] = (lengths.familiar[i] | lengths.notable[i] != 0) & (gaps[first + i] != JOIN)
     for k in range(0, size, 32):
         bits = flag_bits(flags + k, 0) & first_bits(size - k)
